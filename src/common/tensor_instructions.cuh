@@ -1,4 +1,4 @@
-// Lesson 27's ldmatrix and mma.sync, for the lessons after it. Both need sm_75.
+// ldmatrix and mma.sync, which lesson 27 introduces. Both need sm_75.
 #pragma once
 
 #include <cstdint>

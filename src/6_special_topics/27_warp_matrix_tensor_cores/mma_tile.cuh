@@ -5,36 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../../common/tensor_instructions.cuh"
 #include "block_tile.cuh"
 
-// Loads four 8 x 8 matrices of halves. Lanes 8i to 8i + 7 each give the address of one row of
-// matrix i. Every lane receives, in pairs[i], two neighbours from row lane / 4 of that matrix.
-__device__ inline void load_matrices(uint32_t (&pairs)[4], const uint4* row) {
-  const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(row));
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])
-               : "r"(address)
-               : "memory");
-}
-
-// sums += a * transpose(b), with a of 16 x 16 and b of 8 x 16.
-__device__ inline void mma_16x8x16(float (&sums)[4], const uint32_t (&a)[4], const uint32_t* b) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile(
-      "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
-      " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
-#else
-  for (int i = 0; i < 2; ++i) {  // sm_75 takes 8 of k at a time
-    asm volatile(
-        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32"
-        " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-        : "r"(a[2 * i]), "r"(a[2 * i + 1]), "r"(b[i]));
-  }
-#endif
-}
+using ladder::load_matrices;
+using ladder::mma_16x8x16;
 
 template <class Config>
 struct MmaTile {
