@@ -20,6 +20,9 @@
 namespace opengl {
 
 inline void check(const char* action) {
+  if (glGetGraphicsResetStatus() != GL_NO_ERROR) {
+    throw ladder::Fault(ladder::format("the driver reset OpenGL's context while %s", action));
+  }
   const GLenum error = glGetError();
   if (error == GL_NO_ERROR) return;
   throw ladder::Fault(ladder::format("OpenGL error 0x%x while %s", error, action));
@@ -67,8 +70,15 @@ class Context {
     require(eglBindAPI(EGL_OPENGL_API) && eglChooseConfig(display, needs, &config, 1, &found) &&
                 found == 1,
             "offer OpenGL");
-    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
-    const EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, version);
+    // Unless asked to tell, a context that the driver has reset draws nothing and reports no error.
+    const EGLint wishes[] = {EGL_CONTEXT_MAJOR_VERSION,
+                             3,
+                             EGL_CONTEXT_MINOR_VERSION,
+                             3,
+                             EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                             EGL_LOSE_CONTEXT_ON_RESET,
+                             EGL_NONE};
+    const EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, wishes);
     require(context != EGL_NO_CONTEXT, "make an OpenGL 3.3 context");
     cleanup_.add([=] { eglDestroyContext(display, context); });
     require(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context),
