@@ -1,23 +1,7 @@
-#include "products.hpp"
-
-void solve(const float* a, const float* b, float* c, int m, int n, int k);
+#include "matmul_cases.hpp"
 
 namespace grader {
 namespace {
-
-void try_product(Trial& trial, ProductShape shape, const std::vector<float>& left,
-                 const std::vector<float>& right, const Expected& product) {
-  const float* a = trial.input("a", left);
-  const float* b = trial.input("b", right);
-  float* c = trial.output<float>("c", product);
-  trial.run([&] { solve(a, b, c, shape.m, shape.n, shape.k); });
-}
-
-void try_shape(Trial& trial, ProductShape shape) {
-  const std::vector<float> left = random_reals(shape.m * shape.k, 1);
-  const std::vector<float> right = random_reals(shape.k * shape.n, 2);
-  try_product(trial, shape, left, right, expect_product(left, right, shape));
-}
 
 // Repeats a matrix, whose rows are `period` long, until it fills rows x cols.
 template <class T>

@@ -1,6 +1,4 @@
-#include "products.hpp"
-
-void solve(const float* a, const float* b, float* c, int m, int n, int k);
+#include "matmul_cases.hpp"
 
 void grader::set_exam(Exam& exam) {
   // Whole tiles come first, so that the two bugs show one at a time.
@@ -9,14 +7,7 @@ void grader::set_exam(Exam& exam) {
   if (!on_simulator()) shapes.push_back({1025, 515, 257});
 
   for (const ProductShape& shape : shapes) {
-    exam.add(shape.text(), [shape](Trial& trial) {
-      const std::vector<float> left = random_reals(shape.m * shape.k, 1);
-      const std::vector<float> right = random_reals(shape.k * shape.n, 2);
-      const float* a = trial.input("a", left);
-      const float* b = trial.input("b", right);
-      float* c = trial.output<float>("c", expect_product(left, right, shape));
-      trial.run([&] { solve(a, b, c, shape.m, shape.n, shape.k); });
-    });
+    exam.add(shape.text(), [shape](Trial& trial) { try_shape(trial, shape); });
   }
   exam.require_one_of({"__shared__"}, "Repair the tiles, and keep them.");
 }

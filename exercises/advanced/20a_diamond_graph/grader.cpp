@@ -1,4 +1,4 @@
-#include "grader.hpp"
+#include "graph_order.hpp"
 
 #include <algorithm>
 
@@ -8,8 +8,6 @@ namespace grader {
 namespace {
 
 constexpr int frames = 3;
-
-using Nodes = std::vector<cudaGraphNode_t>;
 
 void require_graph(Trial& trial, cudaGraph_t graph) {
   if (graph) return;
@@ -25,61 +23,18 @@ void require_graph(Trial& trial, cudaGraph_t graph) {
             "other by an event, launch nothing in the default stream, and do not sync.");
 }
 
-Nodes kernels_of(Trial& trial, cudaGraph_t graph) {
-  size_t count = 0;
-  trial.check(cudaGraphGetNodes(graph, nullptr, &count));
-  Nodes nodes(count), kernels;
-  if (count > 0) trial.check(cudaGraphGetNodes(graph, nodes.data(), &count));
-  for (cudaGraphNode_t node : nodes) {
-    cudaGraphNodeType type{};
-    trial.check(cudaGraphNodeGetType(node, &type));
-    if (type == cudaGraphNodeTypeKernel) kernels.push_back(node);
-  }
-  return kernels;
-}
-
-class Edges {
- public:
-  Edges(Trial& trial, cudaGraph_t graph) {
-    size_t count = 0;
-    trial.check(get(graph, nullptr, nullptr, &count));
-    from_.resize(count);
-    to_.resize(count);
-    if (count > 0) trial.check(get(graph, from_.data(), to_.data(), &count));
-  }
-
-  bool lead(cudaGraphNode_t start, cudaGraphNode_t end) const {
-    for (size_t i = 0; i < from_.size(); ++i) {
-      if (from_[i] == start && (to_[i] == end || lead(to_[i], end))) return true;
-    }
-    return false;
-  }
-
- private:
-  static cudaError_t get(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
-                         size_t* count) {
-#if CUDART_VERSION >= 13000
-    return cudaGraphGetEdges(graph, from, to, nullptr, count);
-#else
-    return cudaGraphGetEdges(graph, from, to, count);
-#endif
-  }
-
-  Nodes from_, to_;
-};
-
 // Counts indirect waits too, so a redundant edge makes no difference.
 void require_diamond(Trial& trial, cudaGraph_t graph) {
-  const Nodes kernels = kernels_of(trial, graph);
+  const GraphOrder order(trial, graph);
+  const std::vector<cudaGraphNode_t>& kernels = order.kernels;
   trial.require(kernels.size() == 4,
                 format("The graph has %zu kernels, but should have 4.", kernels.size()),
                 "a launch is missing or repeated, or its stream is not part of the capture. A "
                 "stream becomes part of it by waiting for a captured event.");
-  const Edges edges(trial, graph);
   std::vector<int> waits;
   for (cudaGraphNode_t kernel : kernels) {
     waits.push_back(std::count_if(kernels.begin(), kernels.end(), [&](cudaGraphNode_t other) {
-      return edges.lead(other, kernel);
+      return order.is_before(other, kernel);
     }));
   }
   std::sort(waits.begin(), waits.end());

@@ -1,10 +1,8 @@
 // The simulator runs work as it is queued, so results say nothing about order. The last cases
 // therefore capture the answer's work into a graph, whose edges show what waits for what.
-#include "grader.hpp"
+#include "graph_order.hpp"
 
 #include <cstring>
-#include <map>
-#include <set>
 
 void solve(const float* in, float* out, size_t n, float* buffer, size_t chunk,
            const cudaStream_t* streams, int stream_count);
@@ -55,55 +53,7 @@ void capture(Trial& trial, Handles& handles, const std::function<void()>& call_s
                 "a sync. Each of these holds up the other chunks.");
 }
 
-class Order {
- public:
-  Order(Trial& trial, cudaGraph_t graph) {
-    size_t count = 0;
-    trial.check(cudaGraphGetNodes(graph, nullptr, &count));
-    std::vector<cudaGraphNode_t> nodes(count);
-    if (count > 0) trial.check(cudaGraphGetNodes(graph, nodes.data(), &count));
-    for (cudaGraphNode_t node : nodes) {
-      cudaGraphNodeType type{};
-      trial.check(cudaGraphNodeGetType(node, &type));
-      if (type == cudaGraphNodeTypeKernel) kernels.push_back(node);
-      if (type == cudaGraphNodeTypeMemcpy) copies.push_back(node);
-    }
-
-    trial.check(get_edges(graph, nullptr, nullptr, &count));
-    std::vector<cudaGraphNode_t> from(count), to(count);
-    if (count > 0) trial.check(get_edges(graph, from.data(), to.data(), &count));
-    for (size_t i = 0; i < count; ++i) next_[from[i]].push_back(to[i]);
-  }
-
-  // Whether `later` waits for `earlier`, directly or not.
-  bool is_before(cudaGraphNode_t earlier, cudaGraphNode_t later) {
-    std::set<cudaGraphNode_t> reached;
-    for (std::vector to_visit{earlier}; !to_visit.empty();) {
-      cudaGraphNode_t node = to_visit.back();
-      to_visit.pop_back();
-      for (cudaGraphNode_t next : next_[node]) {
-        if (reached.insert(next).second) to_visit.push_back(next);
-      }
-    }
-    return reached.count(later) > 0;
-  }
-
-  std::vector<cudaGraphNode_t> kernels, copies;
-
- private:
-  static cudaError_t get_edges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
-                               size_t* count) {
-#if CUDART_VERSION >= 13000
-    return cudaGraphGetEdges(graph, from, to, nullptr, count);
-#else
-    return cudaGraphGetEdges(graph, from, to, count);
-#endif
-  }
-
-  std::map<cudaGraphNode_t, std::vector<cudaGraphNode_t>> next_;
-};
-
-void check_order(Trial& trial, Order order) {
+void check_order(Trial& trial, const GraphOrder& order) {
   trial.require(!order.kernels.empty() && !order.copies.empty(),
                 "The given streams do not get both copies and kernels.",
                 "the work goes into other streams, or the kernel reads host memory directly.");
@@ -152,7 +102,7 @@ void try_job(Trial& trial, Job job, bool as_graph) {
   const std::vector<float> before = trial.download(buffer, room);
   trial.run([&] {
     capture(trial, handles, call_solve);
-    check_order(trial, Order(trial, handles.graph));
+    check_order(trial, GraphOrder(trial, handles.graph));
     trial.check(cudaGraphInstantiateWithFlags(&handles.executable, handles.graph, 0));
     trial.check(cudaGraphLaunch(handles.executable, handles.streams.front()));
   });
