@@ -122,6 +122,8 @@ select_unfinished_exercise() {
   if has_passed || { needs_gpu && ! has_usable_gpu; }; then select_next_exercise "$folder"; fi
 }
 
+finish_course() { echo "You have passed every exercise that this machine can grade." && exit; }
+
 # Copies the starter, unless there is an answer, and shows the task.
 start_exercise() {
   local needs page state="Your earlier answer is kept in"

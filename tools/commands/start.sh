@@ -6,9 +6,8 @@ source "${BASH_SOURCE%/*}/../exercises.sh"
 [[ $# -le 1 && ${1:-} != -* ]] || stop 2 "start takes one exercise's name, or nothing"
 if (($#)); then
   find_exercise "$1"
-elif ! select_unfinished_exercise; then
-  echo "You have passed every exercise that this machine can grade."
-  exit
+else
+  select_unfinished_exercise || finish_course
 fi
 start_exercise
 echo "Then ./ladder check grades it, or ./ladder watch on every save."

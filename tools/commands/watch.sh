@@ -14,7 +14,6 @@ for argument in "$@"; do
 done
 
 rule() { printf '\n---- %s %s\n' "$(date +%T)" "$1"; }
-finish() { echo "You have passed every exercise that this machine can grade." && exit; }
 
 # Empty while the file is missing or empty, as it is for a moment when some editors save.
 version() { if [[ -s $answer ]]; then { stat -Lc %y "$answer" && cksum <"$answer"; } 2>/dev/null || true; fi; }
@@ -33,7 +32,7 @@ wait_for_save() {
   seen=$now
 }
 
-if [[ -n $wanted ]]; then find_exercise "$wanted"; else select_unfinished_exercise || finish; fi
+if [[ -n $wanted ]]; then find_exercise "$wanted"; else select_unfinished_exercise || finish_course; fi
 trap 'echo && exit 130' INT
 while true; do
   seen=""
@@ -54,5 +53,5 @@ while true; do
     cmp -s "$answer" "$progress/$name.passed" || status=1
   done
   echo "To compare: ./ladder solution $name"
-  select_next_exercise "$folder" || finish
+  select_next_exercise "$folder" || finish_course
 done
