@@ -77,7 +77,7 @@ build_row() {
     architectures=${architectures/newest/$newest}
     # To save time: no second pass for PTX, and unoptimised host code. Kernels are still optimised.
     options=(-DCMAKE_CUDA_ARCHITECTURES="${architectures// /-real;}-real")
-    export NVCC_APPEND_FLAGS=-O0
+    export LADDER_QUICK_BUILD=1
     architectures=$(sed -E 's/\<90\>/90a/; s/[^ ]+/sm_&/g; s/ /, /g' <<<"$architectures")
   fi
 
