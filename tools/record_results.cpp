@@ -143,8 +143,9 @@ std::string lesson_tables(const Json& rows) {
       continue;
     }
     if (first_timed == nullptr) first_timed = &row;
-    page += format(" | %.4f | %s | %.2f |\n", milliseconds(row), rate_text(row).c_str(),
-                   milliseconds(*first_timed) / milliseconds(row));
+    const double ratio = milliseconds(*first_timed) / milliseconds(row);
+    page += format(" | %.4f | %s | %.*f |\n", milliseconds(row), rate_text(row).c_str(),
+                   ratio < 0.1 ? 4 : 2, ratio);
   }
   return page;
 }

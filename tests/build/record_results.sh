@@ -36,5 +36,6 @@ expect 2 "cut.json is not a results file" "${record[@]}" . cut.json
 expect 2 "cut.json is not a results file" "${record[@]}" cut.json a.json
 expect 0 "" cmp h100.json before.json
 
-results d.json "NVIDIA GeForce RTX 4070 Ti SUPER" new 05 copy 1
+results d.json "NVIDIA GeForce RTX 4070 Ti SUPER" new 05 copy 500
 expect 0 "rtx4070tisuper.json" "${record[@]}" . d.json
+expect 0 "ours \| 500.0000 \| [^|]* \| 0.0020 " cat rtx4070tisuper.md
