@@ -11,6 +11,11 @@ if(ladder_backend STREQUAL "gpu" AND mebibytes MATCHES "^([0-9]+)")
   endif()
 endif()
 
+# A planted fault can leave a GPU unable to draw (see docs/faq.md), so all other tests wait for these.
+set(drawing_tests lesson default_size memcheck racecheck initcheck synccheck)
+list(TRANSFORM drawing_tests APPEND .21_interop_graphics)
+list(APPEND drawing_tests script.21_reset_context)
+
 # ladder_add_test(NAME [FULL] [MUST_RUN] [GPU] COMMAND ...). Each gets a folder of its own to write in.
 function(ladder_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "FULL;MUST_RUN;GPU" "" "COMMAND")
@@ -26,6 +31,9 @@ function(ladder_add_test name)
     math(EXPR slot "(0${slot} + 1) % ${gpu_slots}")
     set_property(GLOBAL PROPERTY ladder_gpu_slot ${slot})
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu_slot_${slot})
+  endif()
+  if(ladder_backend STREQUAL "gpu" AND NOT name IN_LIST drawing_tests)
+    set_tests_properties(${name} PROPERTIES DEPENDS "${drawing_tests}")
   endif()
   if(arg_FULL)
     set_tests_properties(${name} PROPERTIES LABELS full)

@@ -40,13 +40,6 @@ foreach(name IN LISTS ladder_lessons)
   endif()
 endforeach()
 
-# On a GPU and CPUs that other tests kept busy, OpenGL has drawn nothing and reported no error.
-if(ladder_backend STREQUAL "gpu" AND TARGET 21_interop_graphics)
-  set(tests lesson default_size memcheck racecheck initcheck synccheck)
-  list(TRANSFORM tests APPEND .21_interop_graphics)
-  set_tests_properties(${tests} PROPERTIES RUN_SERIAL ON)
-endif()
-
 # Bugs planted in real lessons show that the simulator and the lessons' own checks notice them.
 function(ladder_plant_bug name lesson file edit pattern)
   ladder_add_test(planted.${name} MUST_RUN COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/planted_bug.sh"

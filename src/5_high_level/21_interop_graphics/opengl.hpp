@@ -19,8 +19,10 @@
 
 namespace opengl {
 
+inline bool was_reset() { return glGetGraphicsResetStatus() != GL_NO_ERROR; }
+
 inline void check(const char* action) {
-  if (glGetGraphicsResetStatus() != GL_NO_ERROR) {
+  if (was_reset()) {
     throw ladder::Fault(ladder::format("the driver reset OpenGL's context while %s", action));
   }
   const GLenum error = glGetError();
@@ -111,6 +113,8 @@ class Renderer {
   Renderer(EGLDeviceEXT device, int side) : context_(device) {
     make_target();
     make_program();
+    make_vertex_array();
+    try_drawing();
     make_buffers(side);
     check("setting up");
   }
@@ -179,11 +183,22 @@ class Renderer {
     glUniform3fv(glGetUniformLocation(program, "crest"), 1, scene::crest.data());
   }
 
-  void make_buffers(int side) {
-    GLuint layout = 0, corner_buffer = 0;
+  static void make_vertex_array() {
+    GLuint layout = 0;
     glGenVertexArrays(1, &layout);
     glBindVertexArray(layout);
+  }
 
+  // One point, from no buffer. A reset now cannot be the fault of our mesh, or of sharing it.
+  static void try_drawing() {
+    glClear(GL_COLOR_BUFFER_BIT);
+    glDrawArrays(GL_POINTS, 0, 1);
+    glFinish();
+    ladder::require(!was_reset(), "the driver reset OpenGL's context at once; see docs/faq.md");
+  }
+
+  void make_buffers(int side) {
+    GLuint corner_buffer = 0;
     const std::vector<unsigned> corners = scene::triangles(side);
     corner_count_ = static_cast<GLsizei>(corners.size());
     glGenBuffers(1, &corner_buffer);
