@@ -2,7 +2,7 @@
 # A toolkit installs at the first try and only once, and an install that broke off is done again.
 # shellcheck source=tests/build/setup.sh
 source "${BASH_SOURCE%/*}/setup.sh"
-export LADDER_TOOLKITS=$scratch/toolkits root scratch
+export LADDER_TOOLKITS=$scratch/toolkits root
 target=$LADDER_TOOLKITS/cuda-12.0/targets/x86_64-linux
 
 # As the scripts call it: stopping at the first error.
