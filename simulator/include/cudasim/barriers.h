@@ -1,49 +1,43 @@
-// Block-wide barriers and memory fences.
+// Barriers, sleeping, and the waits between dependent launches. __syncthreads is built into clang,
+// whose headers also bring its voting forms and the fences.
 #pragma once
 
-namespace cudasim {
+#include "qualifiers.h"
 
-// Where a barrier or a warp primitive is written. A code address would not do, because the
-// compiler both duplicates and merges calls.
-struct CallSite {
-  const char* file;
-  int line;
-  int serial;  // tells apart two barriers on one line
-
-  static constexpr CallSite here(int serial = 0, const char* file = __builtin_FILE(),
-                                 int line = __builtin_LINE()) {
-    return {file, line, serial};
-  }
-};
-
-// Waits for the whole block, and returns how many of its threads voted true.
-int block_barrier(bool vote, CallSite site);
-
-// Waits for the whole grid, which only a cooperative launch allows.
-void grid_barrier(CallSite site);
-bool launch_is_cooperative();
-
-}  // namespace cudasim
-
-// A last parameter that records the caller's line.
-#define CUDASIM_CALLER ::cudasim::CallSite site = ::cudasim::CallSite::here()
-#define CUDASIM_INLINE __attribute__((always_inline)) inline
-
-CUDASIM_INLINE void __syncthreads(CUDASIM_CALLER) { cudasim::block_barrier(false, site); }
-#define __syncthreads() __syncthreads(::cudasim::CallSite::here(__COUNTER__))
-
-CUDASIM_INLINE int __syncthreads_count(int predicate, CUDASIM_CALLER) {
-  return cudasim::block_barrier(predicate != 0, site);
+CUDASIM_INTRINSIC void __syncwarp(unsigned mask = 0xffffffff) {
+  __asm__ volatile("bar.warp.sync %0;" ::"r"(mask) : "memory");
 }
 
-CUDASIM_INLINE int __syncthreads_or(int predicate, CUDASIM_CALLER) {
-  return cudasim::block_barrier(predicate != 0, site) > 0;
+CUDASIM_INTRINSIC void __barrier_sync(unsigned id) {
+  __asm__ volatile("barrier.sync %0;" ::"r"(id) : "memory");
+}
+CUDASIM_INTRINSIC void __barrier_sync_count(unsigned id, unsigned threads) {
+  __asm__ volatile("barrier.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
 }
 
-CUDASIM_INLINE int __syncthreads_and(int predicate, CUDASIM_CALLER) {
-  return cudasim::block_barrier(predicate == 0, site) == 0;
+CUDASIM_INTRINSIC void __nanosleep(unsigned nanoseconds) {
+  __asm__ volatile("nanosleep.u32 %0;" ::"r"(nanoseconds));
 }
 
-void __threadfence_block();
-void __threadfence();
-void __threadfence_system();
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+CUDASIM_INTRINSIC void __threadfence_cluster() {
+  __asm__ volatile("fence.sc.cluster;" ::: "memory");
+}
+
+CUDASIM_INTRINSIC void __cluster_barrier_arrive() {
+  __asm__ volatile("barrier.cluster.arrive;" ::: "memory");
+}
+CUDASIM_INTRINSIC void __cluster_barrier_arrive_relaxed() {
+  __asm__ volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+}
+CUDASIM_INTRINSIC void __cluster_barrier_wait() {
+  __asm__ volatile("barrier.cluster.wait;" ::: "memory");
+}
+
+CUDASIM_INTRINSIC void cudaTriggerProgrammaticLaunchCompletion() {
+  __asm__ volatile("griddepcontrol.launch_dependents;" ::: "memory");
+}
+CUDASIM_INTRINSIC void cudaGridDependencySynchronize() {
+  __asm__ volatile("griddepcontrol.wait;" ::: "memory");
+}
+#endif

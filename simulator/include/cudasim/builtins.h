@@ -1,23 +1,29 @@
-// The variables and functions through which a thread learns about itself.
+// The variables through which a thread learns about itself.
 #pragma once
 
 #include "vector_types.h"
 
-// The scheduler rewrites these whenever it changes threads. To any one thread they are constant,
-// and declaring them so keeps the compiler from instrumenting each use. That works only for a type
-// without constructors, so the sizes are uint3, which converts to dim3.
-extern const uint3 threadIdx __asm__("cudasim_thread_index");
-extern const uint3 blockIdx __asm__("cudasim_block_index");
-extern const uint3 blockDim __asm__("cudasim_block_size");
-extern const uint3 gridDim __asm__("cudasim_grid_size");
+// Each component is a property that reads a special register, so the variable takes no memory.
+#define CUDASIM_COMPONENT(ptx_name, axis)                \
+  __declspec(property(get = read_##axis)) unsigned axis; \
+  static CUDASIM_INTRINSIC unsigned read_##axis() {      \
+    return __nvvm_read_ptx_sreg_##ptx_name##_##axis();   \
+  }
+#define CUDASIM_BUILTIN(name, which, ptx_name)                     \
+  template <>                                                      \
+  struct cudasim::BuiltinVector<cudasim::Builtin::which> {         \
+    CUDASIM_COMPONENT(ptx_name, x)                                 \
+    CUDASIM_COMPONENT(ptx_name, y)                                 \
+    CUDASIM_COMPONENT(ptx_name, z)                                 \
+    CUDASIM_INTRINSIC operator uint3() const { return {x, y, z}; } \
+  };                                                               \
+  constexpr cudasim::BuiltinVector<cudasim::Builtin::which> name{};
+
+CUDASIM_BUILTIN(threadIdx, thread_index, tid)
+CUDASIM_BUILTIN(blockIdx, block_index, ctaid)
+CUDASIM_BUILTIN(blockDim, block_size, ntid)
+CUDASIM_BUILTIN(gridDim, grid_size, nctaid)
+#undef CUDASIM_BUILTIN
+#undef CUDASIM_COMPONENT
 
 constexpr int warpSize = 32;
-
-// A counter that only ever rises. It says nothing about time on a GPU.
-long long clock64();
-
-// Returns at once: a loop that polls already lets other threads run.
-void __nanosleep(unsigned nanoseconds);
-
-// Ends the launch with cudaErrorLaunchFailure.
-[[noreturn]] void __trap();

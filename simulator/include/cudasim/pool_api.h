@@ -1,7 +1,7 @@
 // Stream-ordered allocation from memory pools.
 #pragma once
 
-#include "runtime_types.h"
+#include "runtime_api.h"
 
 using cudaMemPool_t = struct CUmemPoolHandle_st*;
 
@@ -34,10 +34,11 @@ struct cudaMemAccessDesc {
   cudaMemAccessFlags flags;
 };
 
-cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream);
-cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t pool,
-                                    cudaStream_t stream);
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream);
+extern "C" {
+CUDASIM_CHECK_RESULT cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream);
+CUDASIM_CHECK_RESULT cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size,
+                                                         cudaMemPool_t pool, cudaStream_t stream);
+CUDASIM_CHECK_RESULT cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream);
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device);
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device);
@@ -48,17 +49,19 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* access, size_t count);
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes_to_keep);
+}
 
 template <class T>
-cudaError_t cudaMallocAsync(T** pointer, size_t size, cudaStream_t stream) {
+CUDASIM_CHECK_RESULT cudaError_t cudaMallocAsync(T** pointer, size_t size, cudaStream_t stream) {
   return cudaMallocAsync((void**)pointer, size, stream);
 }
 template <class T>
-cudaError_t cudaMallocAsync(T** pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream) {
+CUDASIM_CHECK_RESULT cudaError_t cudaMallocAsync(T** pointer, size_t size, cudaMemPool_t pool,
+                                                 cudaStream_t stream) {
   return cudaMallocFromPoolAsync((void**)pointer, size, pool, stream);
 }
 template <class T>
-cudaError_t cudaMallocFromPoolAsync(T** pointer, size_t size, cudaMemPool_t pool,
-                                    cudaStream_t stream) {
+CUDASIM_CHECK_RESULT cudaError_t cudaMallocFromPoolAsync(T** pointer, size_t size,
+                                                         cudaMemPool_t pool, cudaStream_t stream) {
   return cudaMallocFromPoolAsync((void**)pointer, size, pool, stream);
 }

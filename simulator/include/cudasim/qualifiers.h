@@ -1,33 +1,51 @@
-// CUDA's function and variable qualifiers.
+// CUDA's function and variable qualifiers, as clang's attributes.
 #pragma once
 
-#ifdef __CUDASIM_TRANSLATING__
-// The translator reads the preprocessor's output, so these must survive preprocessing. They are
-// still macros, as under nvcc, because portable code tests them with #ifndef.
-#define __host__ __host__
-#define __device__ __device__
-#define __global__ __global__
-#define __shared__ __shared__
-#define __constant__ __constant__
-#define __managed__ __managed__
-#define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
-#define __cluster_dims__(...) __cluster_dims__(__VA_ARGS__)
-#define __noinline__ __noinline__
+#ifdef __CUDA__
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((annotate("cluster_dims", ##__VA_ARGS__)))
+#ifdef __CUDA_ARCH__
+#define __managed__ __device__
 #else
-// Plain C++ may share functions with CUDA code. It cannot define kernels or shared memory.
-#define __host__
-#define __device__
+#define __managed__ __device__ __attribute__((section("cudasim_managed")))
 #endif
 
-#define __forceinline__ inline __attribute__((always_inline))
-#define __inline_hint__ inline
+// A promise not to alias would let the compiler drop the very accesses that break the promise.
+#define __restrict__
+#define __restrict
+
+// The simulator's own functions: what they do belongs to the line that calls them.
+#define CUDASIM_INTRINSIC __device__ inline __attribute__((always_inline, nodebug))
+#define CUDASIM_HOST_DEVICE __host__ CUDASIM_INTRINSIC
+
+#else  // Plain C++ may share functions and declarations with CUDA code.
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+#define __cluster_dims__(...)
+#define CUDASIM_INTRINSIC inline
+#define CUDASIM_HOST_DEVICE inline
+#endif
+
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#define __inline_hint__ __inline__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __grid_constant__
 #define __maxnreg__(count)
 
-// A promise not to alias would let the compiler drop the very accesses that break the promise.
-#define __restrict__
-
-// For the simulator's own functions: their memory accesses belong to the line that calls them.
-#define CUDASIM_INTRINSIC inline __attribute__((always_inline, artificial))
+// A keyword from clang 15 on. Before that it expands to nothing, which is all that suits
+// libstdc++'s
+// __attribute__((__noinline__)) too; device functions are not inlined unless they ask for it.
+#if defined(__CUDA__) && __clang_major__ < 15
+#define __noinline__
+#endif
