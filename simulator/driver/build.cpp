@@ -1,30 +1,17 @@
-#include "build.h"
+#include "driver/build.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <optional>
-#include <set>
 
-#include "code.h"
-#include "host_and_device.h"
-#include "host_compiler.h"
-#include "missing_features.h"
-#include "system.h"
-#include "translator.h"
+#include "driver/compilation.h"
+#include "driver/error.h"
+#include "driver/linking.h"
 
-namespace cudasim::compiler {
+namespace cudasim::driver {
 namespace {
 
 namespace fs = std::filesystem;
 using Goal = Options::Goal;
-
-bool mentions_arch(const std::string& text) { return text.find("__CUDA_ARCH__") != text.npos; }
-
-// Line markers also name things like <built-in>, and whatever a #line says.
-bool is_on_disk(const SourceFile& file) {
-  std::error_code unreadable;
-  return fs::is_regular_file(file.path, unreadable);
-}
 
 std::string escape_for_make(const std::string& path) {
   std::string escaped;
@@ -38,22 +25,19 @@ std::string escape_for_make(const std::string& path) {
 
 class Build {
  public:
-  explicit Build(const Options& options) : options_(options), compiler_(options, scratch_) {}
+  explicit Build(const Options& options) : options_(options), workshop_(options.verbose) {}
 
   void run() {
     check_inputs();
-    const std::string& first = options_.inputs.front();
-    if (options_.goal == Goal::translation) {
-      write_file(output(), translate_file(first));
-    } else if (options_.goal == Goal::object) {
-      compile(first, output());
-    } else {
-      Arguments objects;
-      for (const std::string& input : options_.inputs) {
-        objects.push_back(language_of(input) ? scratch_.new_path(".o") : input);
-        if (language_of(input)) compile(input, objects.back());
-      }
-      compiler_.link(objects, output());
+    Arguments objects;
+    for (const std::string& input : options_.inputs) {
+      objects = objects + (language_of(input) ? compile(input) : Arguments{input});
+    }
+    if (options_.goal == Goal::object) {
+      run_or_fail(Arguments{"ld", "-r", "-o", output()} + objects, workshop_);
+      if (!options_.stubs.empty()) write_stubs({output()}, options_.stubs, workshop_);
+    } else if (options_.goal == Goal::program) {
+      link_program(objects, output(), options_, workshop_);
     }
     if (!options_.depfile.empty()) write_depfile();
   }
@@ -62,7 +46,8 @@ class Build {
   std::string output() const {
     if (!options_.output.empty()) return options_.output;
     if (options_.goal == Goal::program) return "a.out";
-    return fs::path(options_.inputs.front()).stem() += options_.goal == Goal::object ? ".o" : ".ii";
+    return fs::path(options_.inputs.front()).stem() +=
+           options_.goal == Goal::object ? ".o" : ".ptx";
   }
 
   void check_inputs() const {
@@ -80,7 +65,10 @@ class Build {
       }
     }
     if (options_.goal != Goal::program && (inputs.size() > 1 || !language_of(inputs.front()))) {
-      throw Error(Status::bad_input, "cudasim: -c and --translate take one source file");
+      throw Error(Status::bad_input, "cudasim: -c and --ptx take one source file");
+    }
+    if (options_.goal == Goal::image && language_of(inputs.front()) != Language::cuda) {
+      throw Error(Status::bad_input, "cudasim: --ptx takes a .cu file");
     }
   }
 
@@ -88,7 +76,7 @@ class Build {
   std::optional<Language> language_of(const std::string& input) const {
     const std::string extension = fs::path(input).extension();
     if (extension == ".o" || extension == ".a" || extension == ".so") return std::nullopt;
-    if (extension == ".cu" || options_.all_sources_are_cuda) return Language::cuda_for_host;
+    if (extension == ".cu" || options_.all_sources_are_cuda) return Language::cuda;
     if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") return Language::cpp;
     if (extension == ".c") return Language::c;
     throw Error(
@@ -96,59 +84,31 @@ class Build {
         "cudasim: " + input + " is not a .cu, .cpp, .c, .o or .a file; -x cu reads it as CUDA");
   }
 
-  void compile(const std::string& source, const std::string& object) {
-    const Language language = *language_of(source);
-    if (language == Language::cuda_for_host) {
-      return compiler_.compile(translate_file(source), language, object);
-    }
-    const std::string text = compiler_.preprocess(source, language);
-    note_headers(Code(text, source));
-    compiler_.compile(text, language, object);
-  }
-
-  std::string translate_file(const std::string& source) {
-    const std::string host_text = compiler_.preprocess(source, Language::cuda_for_host);
-    const Code host(host_text, source);
-    note_headers(host);
-    if (!depends_on_arch(host)) return translate(host);
-
-    const std::string device_text = compiler_.preprocess(source, Language::cuda_for_device);
-    const Code device(device_text, source);
-    note_headers(device);
-    const std::string merged_text = merge_host_and_device(host, device);
-    return translate(Code(merged_text, source));
-  }
-
-  bool depends_on_arch(const Code& code) const {
-    const Arguments& flags = options_.preprocessor_flags;
-    return std::any_of(flags.begin(), flags.end(), mentions_arch) ||
-           std::any_of(code.files().begin(), code.files().end(), [](const SourceFile& file) {
-             return is_on_disk(file) && mentions_arch(read_file(file.path));
-           });
-  }
-
-  void note_headers(const Code& code) {
-    refuse_installed_toolkit_header(code);
-    for (const SourceFile& file : code.files()) {
-      if (is_on_disk(file)) files_read_.insert(fs::absolute(file.path));
-    }
+  Arguments compile(const std::string& source) {
+    if (!clang_) clang_.emplace(options_, workshop_);
+    const Compilation file(source, *language_of(source), options_, *clang_, workshop_);
+    files_read_.insert(file.files_read().begin(), file.files_read().end());
+    if (options_.goal == Goal::image) write_file(output(), file.image_text());
+    return file.objects();
   }
 
   void write_depfile() const {
     std::string rule =
         escape_for_make(options_.depfile_target.empty() ? output() : options_.depfile_target) + ':';
-    for (const std::string& path : files_read_) rule += " \\\n  " + escape_for_make(path);
+    for (const std::string& path : files_read_) {
+      if (!workshop_.holds(path)) rule += " \\\n  " + escape_for_make(path);
+    }
     write_file(options_.depfile, rule + '\n');
   }
 
   const Options& options_;
-  ScratchFolder scratch_;
-  HostCompiler compiler_;
-  std::set<std::string> files_read_;
+  Workshop workshop_;
+  std::optional<Clang> clang_;  // linking needs none
+  Files files_read_;
 };
 
 }  // namespace
 
 void build(const Options& options) { Build(options).run(); }
 
-}  // namespace cudasim::compiler
+}  // namespace cudasim::driver

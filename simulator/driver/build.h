@@ -1,11 +1,11 @@
-// One run of the driver: preprocess, translate, compile and link.
+// One run of the driver: compile each file, and link.
 #pragma once
 
-#include "options.h"
+#include "driver/options.h"
 
-namespace cudasim::compiler {
+namespace cudasim::driver {
 
 // Throws Error.
 void build(const Options& options);
 
-}  // namespace cudasim::compiler
+}  // namespace cudasim::driver

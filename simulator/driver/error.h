@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace cudasim::compiler {
+namespace cudasim::driver {
 
 enum class Status { compile_error = 1, bad_input = 2, unsupported = 77 };
 
@@ -23,4 +23,4 @@ inline Error needs_gpu(const std::string& place, const std::string& feature) {
                                         "; build this file with nvcc and run it on a GPU");
 }
 
-}  // namespace cudasim::compiler
+}  // namespace cudasim::driver

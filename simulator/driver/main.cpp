@@ -2,12 +2,12 @@
 
 #include <iostream>
 
-#include "build.h"
-#include "error.h"
-#include "options.h"
+#include "driver/build.h"
+#include "driver/error.h"
+#include "driver/options.h"
 
 int main(int argc, char** argv) {
-  using namespace cudasim::compiler;
+  using namespace cudasim::driver;
   try {
     const Options options = parse_options({argv + 1, argv + argc});
     if (options.goal == Options::Goal::help) {
@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
     }
     return 0;
   } catch (const Error& error) {
-    // There is no message if the host compiler has already printed its own.
+    // There is no message if clang or the linker has already printed its own.
     if (*error.what() != '\0') std::cerr << error.what() << '\n';
     return static_cast<int>(error.status());
   } catch (const std::exception& error) {

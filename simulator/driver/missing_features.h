@@ -1,20 +1,12 @@
 // Tells a program that needs more of CUDA than the simulator has from a program that is wrong.
-// Each function throws Error with Status::unsupported, naming the feature, or else returns.
 #pragma once
 
-#include <string>
+#include "driver/diagnostics.h"
 
-#include "code.h"
+namespace cudasim::driver {
 
-namespace cudasim::compiler {
+// Throws Error, naming the feature, if that is the cause of a compiler's first error.
+// `lacks_a_header` says that the program includes one of NVIDIA's that the simulator does not have.
+void refuse_missing_feature(const Diagnostic& error, bool lacks_a_header);
 
-// `messages` is what a failed preprocessor printed.
-void refuse_missing_toolkit_header(const std::string& messages);
-
-// Some systems keep the toolkit in /usr/include, where no flag can hide it.
-void refuse_installed_toolkit_header(const Code& code);
-
-// `messages` is what a failed compiler printed.
-void refuse_missing_api(const Code& code, const std::string& messages);
-
-}  // namespace cudasim::compiler
+}  // namespace cudasim::driver

@@ -1,27 +1,33 @@
-#include "options.h"
+#include "driver/options.h"
 
 #include <algorithm>
 #include <optional>
 #include <sstream>
 
-#include "error.h"
-#include "toolkit.h"
+#include "driver/error.h"
+#include "driver/toolkit.h"
 
-namespace cudasim::compiler {
+namespace cudasim::driver {
 
 const char* const usage = R"(usage: cudasim FILE.cu [MORE FILES] [-o PROGRAM] [OPTIONS]
 
 Builds CUDA for the CPU simulator. More files may be .cu, .cpp, .c, .o or .a.
 
   -I DIR, -D NAME, -U NAME, -include FILE, -isystem DIR, -std=c++NN, -L DIR, -l NAME,
-  -Xcompiler FLAGS, -Xlinker FLAGS, -x cu, -c
-                         as for nvcc; its options for GPU code (-arch ...) are ignored
-  --translate            write one file's translation to C++, and stop
+  -Xcompiler FLAGS, -Xlinker FLAGS, -x cu, -c, -fmad=false, --expt-relaxed-constexpr,
+  --default-stream per-thread
+                         as for nvcc; its other options for GPU code (-arch ...) are ignored
+  --arch sm_NN           the GPU to simulate: sm_75, sm_80, sm_86, sm_89 or sm_90 (the default)
+  --ptx                  write one file's device code, and stop
   --depfile FILE         list the files that were read, for Make or Ninja
   --depfile-target NAME  the rule's target in that list, if not the output's path
+  --stubs FILE.o         with -c: also write what to link last, for CUDA calls that are missing
   --verbose              show each command
 
-Exit status: 0 built, 1 compile error, 2 bad option or missing file, 77 needs a real GPU.
+CUDASIM_ARCH is the default for --arch, CUDASIM_CLANG names the clang++ to use, and CUDASIM_CCCL a
+folder that holds thrust/, cub/ and cuda/, which are otherwise fetched when first needed.
+
+Exit status: 0 built, 1 compile error, 2 bad option or missing file, 77 needs a GPU or a package.
 )";
 
 namespace {
@@ -43,8 +49,6 @@ const Names ignored_flags = {"-g",
                              "--extended-lambda",
                              "-expt-extended-lambda",
                              "--expt-extended-lambda",
-                             "-expt-relaxed-constexpr",
-                             "--expt-relaxed-constexpr",
                              "-res-usage",
                              "--resource-usage",
                              "-keep",
@@ -77,12 +81,8 @@ const Names ignored_options = {"-arch",
                                "--compiler-bindir",
                                "-cudart",
                                "--cudart",
-                               "-default-stream",
-                               "--default-stream",
                                "-ftz",
                                "--ftz",
-                               "-fmad",
-                               "--fmad",
                                "-prec-div",
                                "--prec-div",
                                "-prec-sqrt",
@@ -136,6 +136,15 @@ Arguments split_list(std::string list) {
   return items;
 }
 
+void require_one_of(const std::string& setting, const std::string& value, Names choices) {
+  if (std::find(choices.begin(), choices.end(), value) != choices.end()) return;
+  std::string list;
+  for (const std::string_view choice : choices)
+    list.append(list.empty() ? "" : ", ").append(choice);
+  throw Error(Status::bad_input,
+              "cudasim: " + setting + " must be one of " + list + ", not '" + value + "'");
+}
+
 // A folder that holds a toolkit may hold other libraries too, so it is searched, but last.
 void add_include_folder(const std::string& flag, const std::string& folder, Arguments& flags) {
   flags.insert(flags.end(), {is_toolkit_folder(folder) ? "-idirafter" : flag, folder});
@@ -144,8 +153,8 @@ void add_include_folder(const std::string& flag, const std::string& folder, Argu
 bool read_driver_option(ArgumentReader& reader, Options& options) {
   if (reader.take_flag({"-h", "--help"})) {
     options.goal = Options::Goal::help;
-  } else if (reader.take_flag({"--translate"})) {
-    options.goal = Options::Goal::translation;
+  } else if (reader.take_flag({"-ptx", "--ptx"})) {
+    options.goal = Options::Goal::image;
   } else if (reader.take_flag({"-c", "--compile", "-dc", "--device-c"})) {
     options.goal = Options::Goal::object;
   } else if (reader.take_flag({"-v", "--verbose"})) {
@@ -156,6 +165,8 @@ bool read_driver_option(ArgumentReader& reader, Options& options) {
     options.depfile = *depfile;
   } else if (const auto target = reader.take_option({"--depfile-target"})) {
     options.depfile_target = *target;
+  } else if (const auto stubs = reader.take_option({"--stubs"})) {
+    options.stubs = *stubs;
   } else if (const auto language = reader.take_option({"-x", "--x"})) {
     options.all_sources_are_cuda = *language == "cu";
   } else {
@@ -191,6 +202,31 @@ bool read_compiler_option(ArgumentReader& reader, Options& options) {
   return true;
 }
 
+int parse_arch(const std::string& source, const std::string& name) {
+  require_one_of(source, name, {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90"});
+  return std::stoi(name.substr(3));
+}
+
+bool read_device_option(ArgumentReader& reader, Options& options) {
+  if (const auto arch = reader.take_option({"--arch"})) {
+    options.arch = parse_arch("--arch", *arch);
+  } else if (const auto fused = reader.take_option({"-fmad", "--fmad"})) {
+    require_one_of("--fmad", *fused, {"true", "false"});
+    options.fuses_products = *fused == "true";
+  } else if (reader.take_flag({"-expt-relaxed-constexpr", "--expt-relaxed-constexpr"})) {
+    options.relaxed_constexpr = true;
+    options.preprocessor_flags.emplace_back("-D__CUDACC_RELAXED_CONSTEXPR__");
+  } else if (const auto stream = reader.take_option({"-default-stream", "--default-stream"})) {
+    require_one_of("--default-stream", *stream, {"legacy", "null", "per-thread"});
+    if (*stream == "per-thread") {
+      options.preprocessor_flags.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
+    }
+  } else {
+    return false;
+  }
+  return true;
+}
+
 bool read_linker_option(ArgumentReader& reader, Options& options) {
   Arguments& flags = options.linker_flags;
   if (const auto folder = reader.take_option({"-L", "--library-path"})) {
@@ -214,7 +250,7 @@ Options parse_options(const Arguments& arguments) {
   for (ArgumentReader reader(arguments); !reader.done();) {
     if (reader.take_flag(ignored_flags) || reader.take_option(ignored_options)) continue;
     if (read_driver_option(reader, options) || read_compiler_option(reader, options) ||
-        read_linker_option(reader, options)) {
+        read_device_option(reader, options) || read_linker_option(reader, options)) {
       continue;
     }
     const std::string& argument = reader.take();
@@ -224,7 +260,11 @@ Options parse_options(const Arguments& arguments) {
     }
     options.inputs.push_back(argument);
   }
+  if (options.arch == 0) {
+    const std::string name = environment("CUDASIM_ARCH");
+    options.arch = parse_arch("CUDASIM_ARCH", name.empty() ? "sm_90" : name);
+  }
   return options;
 }
 
-}  // namespace cudasim::compiler
+}  // namespace cudasim::driver

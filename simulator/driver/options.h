@@ -2,22 +2,25 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-namespace cudasim::compiler {
+#include "driver/system.h"
 
-using Arguments = std::vector<std::string>;
+namespace cudasim::driver {
 
 struct Options {
-  enum class Goal { program, object, translation, help };
+  enum class Goal { program, object, image, help };
 
   Goal goal = Goal::program;
   Arguments inputs;
   std::string output;
   std::string depfile;
   std::string depfile_target;
+  std::string stubs;
+  int arch = 0;  // 90 for sm_90
   std::string standard = "c++17";
   bool all_sources_are_cuda = false;
+  bool fuses_products = true;
+  bool relaxed_constexpr = false;
   bool verbose = false;
   Arguments preprocessor_flags;
   Arguments host_flags;
@@ -29,4 +32,4 @@ extern const char* const usage;
 // Throws Error for an unknown option or a missing value.
 Options parse_options(const Arguments& arguments);
 
-}  // namespace cudasim::compiler
+}  // namespace cudasim::driver

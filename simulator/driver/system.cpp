@@ -1,20 +1,25 @@
-#include "system.h"
+#include "driver/system.h"
 
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <iostream>
 #include <sstream>
+#include <utility>
 
-#include "error.h"
+#include "driver/error.h"
 
 extern char** environ;
 
-namespace cudasim::compiler {
+namespace cudasim::driver {
 namespace {
 
 Error failure(const std::string& action, int error_number) {
@@ -22,6 +27,11 @@ Error failure(const std::string& action, int error_number) {
 }
 
 }  // namespace
+
+Arguments operator+(Arguments first, const Arguments& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
 std::string read_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -37,42 +47,94 @@ void write_file(const std::string& path, const std::string& text) {
   if (!(file << text).flush()) throw failure("write " + path, errno);
 }
 
-ScratchFolder::ScratchFolder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "cudasim-XXXXXX";
+std::string full_path(const std::string& path) {
+  return std::filesystem::absolute(path).lexically_normal();
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+std::vector<std::filesystem::path> program_folders() {
+  std::vector<std::filesystem::path> folders;
+  std::istringstream list(environment("PATH"));
+  for (std::string folder; std::getline(list, folder, ':');) folders.emplace_back(folder);
+  return folders;
+}
+
+bool is_installed(const std::string& program) {
+  const auto can_run = [](const std::filesystem::path& path) {
+    return access(path.c_str(), X_OK) == 0 && !std::filesystem::is_directory(path);
+  };
+  if (program.find('/') != std::string::npos) return can_run(program);
+  const auto folders = program_folders();
+  return std::any_of(folders.begin(), folders.end(),
+                     [&](const auto& folder) { return can_run(folder / program); });
+}
+
+Workshop::Workshop(bool shows_commands, const std::filesystem::path& parent)
+    : shows_commands_(shows_commands) {
+  std::string pattern = parent / "cudasim-XXXXXX";
   if (!mkdtemp(pattern.data())) throw failure("create " + pattern, errno);
   folder_ = pattern;
 }
 
-ScratchFolder::~ScratchFolder() {
+Workshop::~Workshop() {
   std::error_code ignored;
   std::filesystem::remove_all(folder_, ignored);
 }
 
-std::string ScratchFolder::new_path(const std::string& extension) {
+std::string Workshop::new_path(const std::string& extension) {
   return folder_ / (std::to_string(++paths_made_) + extension);
 }
 
-bool run_command(const std::vector<std::string>& command, const std::string& output,
-                 const std::string& log) {
+std::string Workshop::new_file(const std::string& extension, const std::string& text) {
+  std::string path = new_path(extension);
+  write_file(path, text);
+  return path;
+}
+
+Process::Process(const Arguments& command, Workshop& workshop)
+    : program_(command.front()), log_(workshop.new_path(".log")) {
   std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  for (const std::string& word : command) {
+    words.push_back(const_cast<char*>(word.c_str()));
+    if (workshop.shows_commands()) std::cerr << word << (&word == &command.back() ? '\n' : ' ');
+  }
   words.push_back(nullptr);
 
   posix_spawn_file_actions_t redirections;
   posix_spawn_file_actions_init(&redirections);
-  constexpr int create = O_WRONLY | O_CREAT | O_TRUNC;
-  posix_spawn_file_actions_addopen(&redirections, STDOUT_FILENO, output.c_str(), create, 0600);
-  posix_spawn_file_actions_addopen(&redirections, STDERR_FILENO, log.c_str(), create, 0600);
-  pid_t child;
+  posix_spawn_file_actions_addopen(&redirections, STDOUT_FILENO, log_.c_str(), O_WRONLY | O_CREAT,
+                                   0600);
+  posix_spawn_file_actions_adddup2(&redirections, STDOUT_FILENO, STDERR_FILENO);
   const int error_number =
-      posix_spawnp(&child, words[0], &redirections, nullptr, words.data(), environ);
+      posix_spawnp(&id_, words[0], &redirections, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&redirections);
-  if (error_number != 0) throw failure("run " + command[0], error_number);
-
-  int status;
-  if (waitpid(child, &status, 0) < 0) throw failure("wait for " + command[0], errno);
-  return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  if (error_number != 0) throw failure("run " + program_, error_number);
 }
 
-}  // namespace cudasim::compiler
+Process::~Process() {
+  if (id_ == 0) return;
+  kill(id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+}
+
+Outcome Process::wait() {
+  int status;
+  if (waitpid(std::exchange(id_, 0), &status, 0) < 0) throw failure("wait for " + program_, errno);
+  if (WIFSIGNALED(status)) {
+    throw Error(Status::compile_error, read_file(log_) + "cudasim: " + program_ +
+                                           " was ended: " + strsignal(WTERMSIG(status)));
+  }
+  return {WEXITSTATUS(status) == 0, read_file(log_)};
+}
+
+void run_or_fail(const Arguments& command, Workshop& workshop) {
+  const Outcome outcome = Process(command, workshop).wait();
+  std::cerr << outcome.messages;
+  if (!outcome.succeeded) throw Error(Status::compile_error, "");
+}
+
+}  // namespace cudasim::driver

@@ -1,23 +1,10 @@
-#include "toolkit.h"
-
-#include <fnmatch.h>
+#include "driver/toolkit.h"
 
 #include <filesystem>
-#include <sstream>
 
-namespace cudasim::compiler {
-namespace {
+#include "driver/text.h"
 
-// `patterns` are shell patterns with spaces between them.
-bool matches_any(const std::string& name, const char* patterns) {
-  std::istringstream list(patterns);
-  for (std::string pattern; list >> pattern;) {
-    if (fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
-  }
-  return false;
-}
-
-}  // namespace
+namespace cudasim::driver {
 
 bool is_toolkit_folder(const std::string& path) {
   std::error_code unreadable;
@@ -30,30 +17,46 @@ bool is_toolkit_folder(const std::string& path) {
 
 // Names like cuda_utils.h are usually the user's own, so there is no pattern for cuda_*.
 bool is_toolkit_header(const std::string& name) {
-  return matches_any(
-      name,
-      "cub/* thrust/* cuda/* nv/* crt/* nvtx3/* cutlass/* cute/* cooperative_groups.h "
-      "cooperative_groups/* mma.h cuComplex.h cudaTypedefs.h cudaGL.h cudaEGL.h cudaProfiler.h "
-      "cuda_*_interop.h cuda_fp[468].h cuda_pipeline*.h cuda_awbarrier*.h cuda_occupancy.h "
-      "cuda_device_runtime_api.h cuda_texture_types.h cuda_surface_types.h sm_[0-9][0-9]_*.h "
-      "device_*functions.h texture_*functions.h surface_*functions.h surface_types.h "
-      "host_config.h cublas.h cublas_api.h cublasLt.h cublasXt.h cudnn.h cudnn_frontend.h "
-      "cudnn_backend.h cudnn_graph.h cudnn_version.h cufft.h cufftXt.h cufftw.h curand.h "
-      "curand_kernel.h curand_mtgp32*.h cusparse.h cusparse_v2.h cusparseLt.h cusolver[A-Z]*.h "
-      "cutensor.h cufile.h cupti*.h nccl.h npp.h npp[is]*.h nvjpeg.h nvml.h nvrtc.h nvJitLink.h "
-      "nvToolsExt*.h nvshmem*.h nvcuvid.h NvInfer*.h optix*.h");
+  return is_cccl_header(name) ||
+         matches_any(
+             name,
+             "crt/* nvtx3/* cutlass/* cute/* cooperative_groups.h "
+             "cooperative_groups/* mma.h cuComplex.h cudaTypedefs.h cudaGL.h cudaEGL.h "
+             "cudaProfiler.h "
+             "cuda_*_interop.h cuda_fp[468].h cuda_pipeline*.h cuda_awbarrier*.h cuda_occupancy.h "
+             "cuda_device_runtime_api.h cuda_texture_types.h cuda_surface_types.h "
+             "sm_[0-9][0-9]_*.h "
+             "device_*functions.h texture_*functions.h surface_*functions.h surface_types.h "
+             "host_config.h cublas.h cublas_api.h cublasLt.h cublasXt.h cudnn.h cudnn_frontend.h "
+             "cudnn_backend.h cudnn_graph.h cudnn_version.h cufft.h cufftXt.h cufftw.h curand.h "
+             "curand_kernel.h curand_mtgp32*.h cusparse.h cusparse_v2.h cusparseLt.h "
+             "cusolver[A-Z]*.h "
+             "cutensor.h cufile.h cupti*.h nccl.h npp.h npp[is]*.h nvjpeg.h nvml.h nvrtc.h "
+             "nvJitLink.h "
+             "nvToolsExt*.h nvshmem*.h nvcuvid.h NvInfer*.h optix*.h");
+}
+
+bool is_cccl_header(const std::string& name) {
+  return matches_any(name, "cub/* thrust/* cuda/* nv/*");
+}
+
+bool is_toolkit_name(const std::string& name) {
+  return matches_any(name,
+                     "cu[A-Z]* CU[a-z_]* cuda[A-Z]* CUDA_* __cuda[A-Z]* cublas* CUBLAS* cudnn* "
+                     "CUDNN* cufft* CUFFT* curand* CURAND* cusparse* CUSPARSE* cusolver* CUSOLVER* "
+                     "cutensor* CUTENSOR* cupti* CUPTI* cutlass cute nv[A-Z]* nvml* NVML* nvrtc* "
+                     "NVRTC* nvjpeg* NVJPEG* nvtx* NVTX* nvshmem* nvcuda nvinfer1 __nv_* nccl* "
+                     "NCCL* npp* Npp* NPP* optix* Optix* OPTIX*");
 }
 
 bool is_advanced_api(const std::string& name) {
   return matches_any(
       name,
       "cudaGraph* cuda*Capture* cudaMemPool* cudaMemAllocNodeParams cuda*Surface* "
-      "surf[123]D* cuda*Mipmapped* tex*Lod tex*Grad tex*Layered tex2Dgather texCubemap cudaIpc* "
-      "cuda*External* cudaMemcpy3DPeer* cudaLaunchKernelExC cudaLaunchAttribute?* "
-      "cudaStreamAttrValue "
-      "CUresult CUdevice* CUcontext CUmodule CUtensorMap cuInit cuMem[A-Z]* __cvta_* "
-      "cublas[A-Z]* BlockLoad BlockStore BlockScan BlockReduce BlockRadixSort WarpReduce "
-      "WarpScan DeviceSegmented* DeviceMergeSort DevicePartition");
+      "surf[123]D* cuda*Mipmapped* tex*Lod tex*Grad tex*Layered tex2Dgather texCubemap* cudaIpc* "
+      "cuda*External* cudaMemcpy3DPeer* cudaLaunchAttribute?* cudaLibrary* CU[a-z]* cuInit "
+      "cuMem[A-Z]* cuCtx* cuDevice* cuModule* cublas[A-Z]* cusparse[A-Z]* curand[A-Z]* "
+      "cufft[A-Z]* nvcuda::wmma::experimental nvcuda::wmma::bmma_sync");
 }
 
 std::string successor_of_removed_api(const std::string& name) {
@@ -66,19 +69,6 @@ std::string successor_of_removed_api(const std::string& name) {
   return "";
 }
 
-bool is_missing_member(const std::string& name) {
-  return matches_any(
-      name,
-      "thrust::*_by_key thrust::*random* thrust::*_distribution thrust::minstd_rand* "
-      "thrust::shuffle* thrust::complex thrust::universal_* thrust::uninitialized_* thrust::mr "
-      "thrust::*_allocator thrust::device_new thrust::device_delete thrust::async thrust::omp "
-      "thrust::tbb thrust::iterator_adaptor thrust::iterator_facade thrust::zip_function "
-      "thrust::*_iterator thrust::project* thrust::optional thrust::cuda_category "
-      "*::this_cluster *::cluster_group *::block_tile_memory *::memcpy_async "
-      "*::invoke_one_broadcast *::*_scan_update *::reduce_*_async wmma::experimental "
-      "wmma::precision wmma::__float_to_tf32 wmma::bmma_sync");
-}
-
 bool is_toolkit_library(const std::string& name) {
   return matches_any(
       name,
@@ -86,4 +76,4 @@ bool is_toolkit_library(const std::string& name) {
       "culibos cupti nccl* npp* nvjpeg* nvrtc* nvToolsExt nvidia-ml");
 }
 
-}  // namespace cudasim::compiler
+}  // namespace cudasim::driver
