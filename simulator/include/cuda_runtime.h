@@ -15,6 +15,7 @@
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
 #define __CUDACC_VER_BUILD__ 0
+#define CUDA_VERSION CUDART_VERSION    // which clang's headers and CCCL expect in its CUDA mode
 #include "cudasim/standard_library.h"  // before the library's own headers
 #endif
 
@@ -26,6 +27,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "cudasim/cccl_settings.h"
 #include "cudasim/graph_api.h"
 #include "cudasim/launch_api.h"
 #include "cudasim/libc_redirects.h"

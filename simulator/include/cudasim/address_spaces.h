@@ -29,6 +29,7 @@ CUDASIM_ADDRESS_SPACE(global, Global, "global")
 CUDASIM_ADDRESS_SPACE(shared, Shared, "shared")
 CUDASIM_ADDRESS_SPACE(constant, Constant, "const")
 CUDASIM_ADDRESS_SPACE(local, Local, "local")
+CUDASIM_IS_IN(__isGridConstant, "param")
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
 CUDASIM_IS_IN(__isCtaShared, "shared")

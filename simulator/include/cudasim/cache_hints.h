@@ -76,3 +76,8 @@ CUDASIM_HINTED_STORE(__stcs, "st.global.cs")
 CUDASIM_HINTED_STORE(__stwb, "st.global.wb")
 CUDASIM_HINTED_STORE(__stwt, "st.global.wt")
 #undef CUDASIM_HINTED_STORE
+
+// For cuda::annotated_ptr. A caching policy changes only speed.
+CUDASIM_INTRINSIC void* __nv_associate_access_property(const void* pointer, unsigned long long) {
+  return const_cast<void*>(pointer);
+}

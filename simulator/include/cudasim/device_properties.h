@@ -36,6 +36,21 @@ struct cudaDeviceProp {
   int maxTexture1D;
   int maxTexture2D[2];
   int maxTexture3D[3];
+  int maxTexture1DLayered[2];
+  int maxTexture2DLayered[3];
+  int maxTexture3DAlt[3];
+  int maxTextureCubemap;
+  int maxTextureCubemapLayered[2];
+  int maxSurface1D;
+  int maxSurface2D[2];
+  int maxSurface3D[3];
+  int maxSurface1DLayered[2];
+  int maxSurface2DLayered[3];
+  int maxSurfaceCubemap;
+  int maxSurfaceCubemapLayered[2];
+  int maxTexture2DLinear[3];
+  int maxTexture2DMipmap[2];
+  int maxTexture1DMipmap;
   int concurrentKernels;
   int ECCEnabled;
   int pciBusID;
@@ -64,6 +79,7 @@ struct cudaDeviceProp {
   int computePreemptionSupported;
   int canUseHostPointerForRegisteredMem;
   int cooperativeLaunch;
+  int cooperativeMultiDeviceLaunch;
   int hostRegisterSupported;
   int pageableMemoryAccessUsesHostPageTables;
   int directManagedMemAccessFromHost;
@@ -72,6 +88,18 @@ struct cudaDeviceProp {
   int accessPolicyMaxWindowSize;
   int memoryPoolsSupported;
   int clusterLaunch;
+  int multiGpuBoardGroupID;
+  int gpuDirectRDMAFlushWritesOptions;
+  int sparseCudaArraySupported;
+  int hostRegisterReadOnlySupported;
+  int timelineSemaphoreInteropSupported;
+  int gpuDirectRDMASupported;
+  int gpuDirectRDMAWritesOrdering;
+  int memoryPoolSupportedHandleTypes;
+  int deferredMappingCudaArraySupported;
+  int ipcEventSupported;
+  int deviceNumaConfig;
+  int deviceNumaId;
 };
 
 // Each attribute, its number, and the field of cudaDeviceProp that holds it.
@@ -103,6 +131,9 @@ struct cudaDeviceProp {
   X(cudaDevAttrMaxTexture3DWidth, 24, maxTexture3D[0]) \
   X(cudaDevAttrMaxTexture3DHeight, 25, maxTexture3D[1]) \
   X(cudaDevAttrMaxTexture3DDepth, 26, maxTexture3D[2]) \
+  X(cudaDevAttrMaxTexture2DLayeredWidth, 27, maxTexture2DLayered[0]) \
+  X(cudaDevAttrMaxTexture2DLayeredHeight, 28, maxTexture2DLayered[1]) \
+  X(cudaDevAttrMaxTexture2DLayeredLayers, 29, maxTexture2DLayered[2]) \
   X(cudaDevAttrSurfaceAlignment, 30, surfaceAlignment) \
   X(cudaDevAttrConcurrentKernels, 31, concurrentKernels) \
   X(cudaDevAttrEccEnabled, 32, ECCEnabled) \
@@ -115,11 +146,39 @@ struct cudaDeviceProp {
   X(cudaDevAttrMaxThreadsPerMultiProcessor, 39, maxThreadsPerMultiProcessor) \
   X(cudaDevAttrAsyncEngineCount, 40, asyncEngineCount) \
   X(cudaDevAttrUnifiedAddressing, 41, unifiedAddressing) \
+  X(cudaDevAttrMaxTexture1DLayeredWidth, 42, maxTexture1DLayered[0]) \
+  X(cudaDevAttrMaxTexture1DLayeredLayers, 43, maxTexture1DLayered[1]) \
+  X(cudaDevAttrMaxTexture3DWidthAlt, 47, maxTexture3DAlt[0]) \
+  X(cudaDevAttrMaxTexture3DHeightAlt, 48, maxTexture3DAlt[1]) \
+  X(cudaDevAttrMaxTexture3DDepthAlt, 49, maxTexture3DAlt[2]) \
   X(cudaDevAttrPciDomainId, 50, pciDomainID) \
   X(cudaDevAttrTexturePitchAlignment, 51, texturePitchAlignment) \
+  X(cudaDevAttrMaxTextureCubemapWidth, 52, maxTextureCubemap) \
+  X(cudaDevAttrMaxTextureCubemapLayeredWidth, 53, maxTextureCubemapLayered[0]) \
+  X(cudaDevAttrMaxTextureCubemapLayeredLayers, 54, maxTextureCubemapLayered[1]) \
+  X(cudaDevAttrMaxSurface1DWidth, 55, maxSurface1D) \
+  X(cudaDevAttrMaxSurface2DWidth, 56, maxSurface2D[0]) \
+  X(cudaDevAttrMaxSurface2DHeight, 57, maxSurface2D[1]) \
+  X(cudaDevAttrMaxSurface3DWidth, 58, maxSurface3D[0]) \
+  X(cudaDevAttrMaxSurface3DHeight, 59, maxSurface3D[1]) \
+  X(cudaDevAttrMaxSurface3DDepth, 60, maxSurface3D[2]) \
+  X(cudaDevAttrMaxSurface1DLayeredWidth, 61, maxSurface1DLayered[0]) \
+  X(cudaDevAttrMaxSurface1DLayeredLayers, 62, maxSurface1DLayered[1]) \
+  X(cudaDevAttrMaxSurface2DLayeredWidth, 63, maxSurface2DLayered[0]) \
+  X(cudaDevAttrMaxSurface2DLayeredHeight, 64, maxSurface2DLayered[1]) \
+  X(cudaDevAttrMaxSurface2DLayeredLayers, 65, maxSurface2DLayered[2]) \
+  X(cudaDevAttrMaxSurfaceCubemapWidth, 66, maxSurfaceCubemap) \
+  X(cudaDevAttrMaxSurfaceCubemapLayeredWidth, 67, maxSurfaceCubemapLayered[0]) \
+  X(cudaDevAttrMaxSurfaceCubemapLayeredLayers, 68, maxSurfaceCubemapLayered[1]) \
   X(cudaDevAttrMaxTexture1DLinearWidth, 69, maxTexture1DLinear) \
+  X(cudaDevAttrMaxTexture2DLinearWidth, 70, maxTexture2DLinear[0]) \
+  X(cudaDevAttrMaxTexture2DLinearHeight, 71, maxTexture2DLinear[1]) \
+  X(cudaDevAttrMaxTexture2DLinearPitch, 72, maxTexture2DLinear[2]) \
+  X(cudaDevAttrMaxTexture2DMipmappedWidth, 73, maxTexture2DMipmap[0]) \
+  X(cudaDevAttrMaxTexture2DMipmappedHeight, 74, maxTexture2DMipmap[1]) \
   X(cudaDevAttrComputeCapabilityMajor, 75, major) \
   X(cudaDevAttrComputeCapabilityMinor, 76, minor) \
+  X(cudaDevAttrMaxTexture1DMipmappedWidth, 77, maxTexture1DMipmap) \
   X(cudaDevAttrStreamPrioritiesSupported, 78, streamPrioritiesSupported) \
   X(cudaDevAttrGlobalL1CacheSupported, 79, globalL1CacheSupported) \
   X(cudaDevAttrLocalL1CacheSupported, 80, localL1CacheSupported) \
@@ -127,6 +186,7 @@ struct cudaDeviceProp {
   X(cudaDevAttrMaxRegistersPerMultiprocessor, 82, regsPerMultiprocessor) \
   X(cudaDevAttrManagedMemory, 83, managedMemory) \
   X(cudaDevAttrIsMultiGpuBoard, 84, isMultiGpuBoard) \
+  X(cudaDevAttrMultiGpuBoardGroupID, 85, multiGpuBoardGroupID) \
   X(cudaDevAttrHostNativeAtomicSupported, 86, hostNativeAtomicSupported) \
   X(cudaDevAttrSingleToDoublePrecisionPerfRatio, 87, singleToDoublePrecisionPerfRatio) \
   X(cudaDevAttrPageableMemoryAccess, 88, pageableMemoryAccess) \
@@ -135,6 +195,7 @@ struct cudaDeviceProp {
   X(cudaDevAttrCanUseHostPointerForRegisteredMem, 91, canUseHostPointerForRegisteredMem) \
   X(cudaDevAttrCooperativeLaunch, 95, cooperativeLaunch) \
   X(cudaDevAttrMaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin) \
+  X(cudaDevAttrCanFlushRemoteWrites, 98, gpuDirectRDMAFlushWritesOptions) \
   X(cudaDevAttrHostRegisterSupported, 99, hostRegisterSupported) \
   X(cudaDevAttrPageableMemoryAccessUsesHostPageTables, 100, pageableMemoryAccessUsesHostPageTables) \
   X(cudaDevAttrDirectManagedMemAccessFromHost, 101, directManagedMemAccessFromHost) \
@@ -142,12 +203,35 @@ struct cudaDeviceProp {
   X(cudaDevAttrMaxPersistingL2CacheSize, 108, persistingL2CacheMaxSize) \
   X(cudaDevAttrMaxAccessPolicyWindowSize, 109, accessPolicyMaxWindowSize) \
   X(cudaDevAttrReservedSharedMemoryPerBlock, 111, reservedSharedMemPerBlock) \
+  X(cudaDevAttrSparseCudaArraySupported, 112, sparseCudaArraySupported) \
+  X(cudaDevAttrHostRegisterReadOnlySupported, 113, hostRegisterReadOnlySupported) \
+  X(cudaDevAttrTimelineSemaphoreInteropSupported, 114, timelineSemaphoreInteropSupported) \
   X(cudaDevAttrMemoryPoolsSupported, 115, memoryPoolsSupported) \
-  X(cudaDevAttrClusterLaunch, 120, clusterLaunch)
+  X(cudaDevAttrGPUDirectRDMASupported, 116, gpuDirectRDMASupported) \
+  X(cudaDevAttrGPUDirectRDMAFlushWritesOptions, 117, gpuDirectRDMAFlushWritesOptions) \
+  X(cudaDevAttrGPUDirectRDMAWritesOrdering, 118, gpuDirectRDMAWritesOrdering) \
+  X(cudaDevAttrMemoryPoolSupportedHandleTypes, 119, memoryPoolSupportedHandleTypes) \
+  X(cudaDevAttrClusterLaunch, 120, clusterLaunch) \
+  X(cudaDevAttrDeferredMappingCudaArraySupported, 121, deferredMappingCudaArraySupported) \
+  X(cudaDevAttrIpcEventSupport, 125, ipcEventSupported) \
+  X(cudaDevAttrNumaConfig, 130, deviceNumaConfig) \
+  X(cudaDevAttrNumaId, 131, deviceNumaId)
 // clang-format on
 
 enum cudaDeviceAttr {
 #define CUDASIM_ENUMERATOR(name, number, field) name = number,
   CUDASIM_DEVICE_ATTRIBUTES(CUDASIM_ENUMERATOR)
 #undef CUDASIM_ENUMERATOR
+};
+
+// What some of the attributes give.
+enum cudaDeviceNumaConfig { cudaDeviceNumaConfigNone, cudaDeviceNumaConfigNumaNode };
+enum cudaFlushGPUDirectRDMAWritesOptions {
+  cudaFlushGPUDirectRDMAWritesOptionHost = 1,
+  cudaFlushGPUDirectRDMAWritesOptionMemOps = 2,
+};
+enum cudaGPUDirectRDMAWritesOrdering {
+  cudaGPUDirectRDMAWritesOrderingNone = 0,
+  cudaGPUDirectRDMAWritesOrderingOwner = 100,
+  cudaGPUDirectRDMAWritesOrderingAllDevices = 200,
 };

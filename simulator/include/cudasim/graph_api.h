@@ -8,6 +8,11 @@ using cudaGraph_t = struct CUgraph_st*;
 using cudaGraphNode_t = struct CUgraphNode_st*;
 using cudaGraphExec_t = struct CUgraphExec_st*;
 
+// All zeros for an ordinary edge, the only kind that is simulated.
+struct cudaGraphEdgeData {
+  unsigned char from_port, to_port, type, reserved[5];
+};
+
 extern "C" {
 
 // Capture
@@ -25,6 +30,10 @@ enum cudaStreamCaptureStatus {
 };
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph,
+                                          const cudaGraphNode_t* dependencies,
+                                          const cudaGraphEdgeData* data, size_t count,
+                                          cudaStreamCaptureMode mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
 
@@ -60,11 +69,6 @@ struct cudaMemsetParams {
 struct cudaHostNodeParams {
   cudaHostFn_t fn;
   void* userData;
-};
-
-// All zeros for an ordinary edge, the only kind that is simulated.
-struct cudaGraphEdgeData {
-  unsigned char from_port, to_port, type, reserved[5];
 };
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags);

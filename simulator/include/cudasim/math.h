@@ -17,14 +17,10 @@
 #define __ballot __cudasim_hidden_ballot
 #define min __cudasim_hidden_min
 #define max __cudasim_hidden_max
-#pragma push_macro("CUDA_VERSION")
-#undef CUDA_VERSION
-#define CUDA_VERSION CUDART_VERSION
 #include <__clang_cuda_libdevice_declares.h>
 
 #include <__clang_cuda_device_functions.h>
 #include <__clang_cuda_math.h>
-#pragma pop_macro("CUDA_VERSION")
 #undef __all
 #undef __any
 #undef __ballot

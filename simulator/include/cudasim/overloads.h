@@ -95,6 +95,47 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
   return cudaEventCreateWithFlags(event, flags);
 }
 
+// The simulator's occupancy is the same whatever the flags say of caching.
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, Kernel* kernel,
+                                                                   int block_size,
+                                                                   size_t dynamic_shared,
+                                                                   unsigned /*flags*/) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, block_size,
+                                                       dynamic_shared);
+}
+
+// The largest block that keeps the most threads resident, when shared memory depends on its size.
+template <class SharedFor, class Kernel>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* min_grid_size, int* block_size,
+                                                           Kernel* kernel, SharedFor shared_for,
+                                                           int block_size_limit = 0) {
+  if (!min_grid_size || !block_size) return cudaErrorInvalidValue;
+  int device = 0, multiprocessors = 0;
+  cudaFuncAttributes attributes;
+  if (cudaError_t error = cudaFuncGetAttributes(&attributes, kernel)) return error;
+  cudaGetDevice(&device);
+  cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
+
+  int size = attributes.maxThreadsPerBlock;
+  if (block_size_limit > 0 && block_size_limit < size) size = block_size_limit;
+  int most_threads = 0;
+  *min_grid_size = *block_size = 0;
+  for (; size > 0; size = (size - 1) / 32 * 32) {
+    int blocks = 0;
+    if (cudaError_t error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, size,
+                                                                          shared_for(size))) {
+      return error;
+    }
+    if (blocks * size > most_threads) {
+      most_threads = blocks * size;
+      *min_grid_size = blocks * multiprocessors;
+      *block_size = size;
+    }
+  }
+  return cudaSuccess;
+}
+
 // CUDA 12
 
 inline cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
