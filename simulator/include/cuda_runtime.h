@@ -44,6 +44,7 @@
 #include "cudasim/builtins.h"
 #include "cudasim/cache_hints.h"
 #include "cudasim/device_runtime.h"
+#include "cudasim/dpx.h"
 #include "cudasim/intrinsics.h"
 #include "cudasim/math.h"
 #include "cudasim/warp.h"

@@ -52,6 +52,16 @@ __global__ void simd_in_a_word(unsigned zero) {
 #endif
 }
 
+__global__ void dynamic_programming(int zero) {
+  DEVICE_EXPECT(__vimax3_s32(zero - 5, -2, -9) == -2 && __vimax3_s32_relu(zero - 5, -2, -9) == 0);
+  DEVICE_EXPECT(__viaddmin_s32(zero + 3, -7, 1) == -4 && __viaddmin_u32(zero + 3, -7, 1) == 1);
+  DEVICE_EXPECT(__viaddmax_s16x2(zero + 0x0001'ffff, 0x0001'0002, 0x8000'0000) == 0x0002'0001);
+  DEVICE_EXPECT(__vimin_s16x2_relu(zero + 0xffff'0004, 0x0003'0007) == 4);
+  bool high, low;
+  DEVICE_EXPECT(__vibmax_u16x2(zero + 0x0005'0001, 0x0005'0002, &high, &low) == 0x0005'0002 &&
+                high && !low);
+}
+
 __global__ void cache_hints(int2* pair) {
   __stcs(&pair->x, 5);
   __stcg(&pair->y, __ldcg(&pair->x) + 1);
@@ -64,6 +74,7 @@ int main() {
   expect_on_device(moving, 0);
   expect_on_device(arithmetic, 0);
   expect_on_device(simd_in_a_word, 0);
+  expect_on_device(dynamic_programming, 0);
   int2* pair;
   EXPECT_OK(cudaMalloc(&pair, sizeof(int2)));
   expect_on_device(cache_hints, pair);

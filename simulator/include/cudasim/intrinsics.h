@@ -16,6 +16,12 @@ CUDASIM_TERNARY(__funnelshift_lc, "shf.l.clamp.b32", unsigned, unsigned)
 CUDASIM_TERNARY(__funnelshift_r, "shf.r.wrap.b32", unsigned, unsigned)
 CUDASIM_TERNARY(__funnelshift_rc, "shf.r.clamp.b32", unsigned, unsigned)
 
+CUDASIM_HOST_DEVICE unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
+CUDASIM_HOST_DEVICE unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+CUDASIM_HOST_DEVICE unsigned long long __nv_bswap64(unsigned long long x) {
+  return __builtin_bswap64(x);
+}
+
 // Each dot product takes words or vectors, signed or unsigned.
 #define CUDASIM_DOT_OF(name, instruction, T, A, B)                        \
   CUDASIM_TERNARY(name, instruction, T, T)                                \

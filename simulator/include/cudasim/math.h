@@ -6,15 +6,17 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 #include <cmath>
 
 #include "host_math.h"
 
-// Names that clang defines and that are gone from CUDA, or are defined more fully below.
+// Names that clang defines and that are gone from CUDA, or that these headers define as CUDA does.
 #define __all __cudasim_hidden_all
 #define __any __cudasim_hidden_any
 #define __ballot __cudasim_hidden_ballot
+#define clock __cudasim_hidden_clock
 #define min __cudasim_hidden_min
 #define max __cudasim_hidden_max
 #include <__clang_cuda_libdevice_declares.h>
@@ -24,13 +26,13 @@
 #undef __all
 #undef __any
 #undef __ballot
+#undef clock
 #undef min
 #undef max
 
 #include <__clang_cuda_cmath.h>
 
 namespace std {
-using ::clock;
 using ::memcpy;
 using ::memset;
 }  // namespace std
@@ -54,6 +56,14 @@ CUDASIM_MIN_MAX_PAIRS(long long, unsigned long long)
 CUDASIM_MIN_MAX_PAIRS(float, double)
 #undef CUDASIM_MIN_MAX_PAIRS
 #undef CUDASIM_MIN_MAX
+
+// Clang has these for kernels only.
+inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
+inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+inline long long llmin(long long a, long long b) { return min(a, b); }
+inline long long llmax(long long a, long long b) { return max(a, b); }
+inline unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
+inline unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }
 
 // The float forms under the names of the double ones.
 #define CUDASIM_FLOAT_FORM(name) \
@@ -81,6 +91,11 @@ CUDASIM_HOST_DEVICE void sincospi(float x, float* sine, float* cosine) {
   sincospif(x, sine, cosine);
 }
 
+CUDASIM_INTRINSIC float __exp2f(float x) {
+  float result;
+  __asm__("ex2.approx.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+}
 CUDASIM_INTRINSIC float __tanhf(float x) {
   float result;
   __asm__("tanh.approx.f32 %0, %1;" : "=f"(result) : "f"(x));

@@ -15,6 +15,7 @@
 #include <__clang_cuda_math_forward_declares.h>
 
 #include <stdlib.h>
+#include <time.h>
 
 namespace std {
 
@@ -49,7 +50,10 @@ static CUDASIM_INTRINSIC void __assert_fail(const char* message, const char* fil
   __assertfail(message, file, line, function, sizeof(char));
 }
 
+static CUDASIM_INTRINSIC clock_t clock() { return __nvvm_read_ptx_sreg_clock64(); }
+
 namespace std {
+using ::clock;
 using ::free;
 using ::malloc;
 using ::printf;

@@ -5,7 +5,7 @@
 
 #define CU_TENSOR_MAP_NUM_QWORDS 16
 
-struct alignas(64) CUtensorMap_st {
+struct alignas(128) CUtensorMap_st {
   cuuint64_t opaque[CU_TENSOR_MAP_NUM_QWORDS];
 };
 using CUtensorMap = CUtensorMap_st;
