@@ -54,7 +54,7 @@ __global__ void simd_in_a_word(unsigned zero) {
 
 __global__ void dynamic_programming(int zero) {
   DEVICE_EXPECT(__vimax3_s32(zero - 5, -2, -9) == -2 && __vimax3_s32_relu(zero - 5, -2, -9) == 0);
-  DEVICE_EXPECT(__viaddmin_s32(zero + 3, -7, 1) == -4 && __viaddmin_u32(zero + 3, -7, 1) == 1);
+  DEVICE_EXPECT(__viaddmin_s32(zero + 3, -7, 1) == -4 && __viaddmin_u32(zero + 3, ~6u, 1) == 1);
   DEVICE_EXPECT(__viaddmax_s16x2(zero + 0x0001'ffff, 0x0001'0002, 0x8000'0000) == 0x0002'0001);
   DEVICE_EXPECT(__vimin_s16x2_relu(zero + 0xffff'0004, 0x0003'0007) == 4);
   bool high, low;

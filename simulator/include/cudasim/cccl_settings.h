@@ -5,3 +5,6 @@
 #define CCCL_DISABLE_NVFP8_SUPPORT
 #define CCCL_DISABLE_FLOAT128_SUPPORT
 #define CCCL_DISABLE_NVTX
+
+// Called in a kernel, Thrust's algorithms run on the calling thread and launch nothing.
+#define CUB_DISABLE_CDP
