@@ -1,6 +1,6 @@
 # cudasim, the simulator's nvcc: it drives clang.
 
-file(GLOB driver_sources CONFIGURE_DEPENDS *.cpp ir/*.cpp)
+file(GLOB driver_sources CONFIGURE_DEPENDS *.cpp ir/*.cpp rewrites/*.cpp)
 add_executable(cudasim ${driver_sources})
 target_compile_features(cudasim PRIVATE cxx_std_17)
 target_include_directories(cudasim PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}")

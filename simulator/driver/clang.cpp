@@ -72,16 +72,16 @@ std::string find_clang() {
 
 Clang::Clang(const Options& options, Workshop& workshop)
     : options_(options), program_(find_clang()) {
-  const std::string banner = Process({program_, "--version"}, workshop).wait().messages;
-  version_ = leading_number(after(banner, "clang version "));
-  if (version_ < oldest_clang) {
-    throw no_clang(program_ + " is " + in_quotes(before(banner, "\n")));
-  }
+  const std::string answer = Process({program_, "-print-resource-dir"}, workshop).wait().messages;
+  const std::filesystem::path resources = before(answer, "\n");  // such as .../lib/clang/14.0.6
+  own_headers_ = resources / "include";
+  version_ = leading_number(resources.filename().string());
+  if (version_ < oldest_clang) throw no_clang(program_ + " is too old, or not clang");
 }
 
 // Left alone, clang takes the C++ library of the newest GCC, whose headers may not be installed.
 Arguments Clang::cpp_flags() const {
-  Arguments flags = leniency + Arguments{"-std=" + options_.standard};
+  Arguments flags = leniency + Arguments{"-std=" + options_.standard, "-fno-crash-diagnostics"};
   std::istringstream folders(installation::standard_library);
   for (std::string folder; std::getline(folders, folder, ':');) {
     flags.insert(flags.end(), {"-stdlib++-isystem", folder});
@@ -101,9 +101,14 @@ Arguments Clang::cuda_flags() const {
                      "-U__CUDA_ARCH_LIST__",
                      "-D__CUDA_ARCH_LIST__=" + std::to_string(options_.arch * 10)};
   if (version_ >= 19) flags.emplace_back("--no-offload-new-driver");
-  return flags + cpp_flags() +
+  if (!options_.relaxed_constexpr) {
+    flags.insert(flags.end(), {"-Xclang", "-fno-cuda-host-device-constexpr"});
+  }
+  // This leaves out clang's wrappers of the C++ library, which let kernels call std::min.
+  const Arguments own_headers = {"-nobuiltininc", "-stdlib++-isystem", own_headers_};
+  return flags + cpp_flags() + own_headers +
          each_after("-Xclang", {"-target-sdk-version=11.5", "-fcuda-allow-variadic-functions"}) +
-         each_after("-include", {"cuda_runtime.h", "cudasim/rewrites.h"});
+         Arguments{"-include", "cuda_runtime.h"};
 }
 
 // -fsanitize=thread puts a call before each load and store, which the simulator's runtime answers.
@@ -153,6 +158,7 @@ Arguments Clang::device_pass(const std::string& ignore_list) const {
       "-emit-llvm",
       "-O0",
       "-gline-tables-only",
+      "-Xclang",
       "-fdebug-info-for-profiling",  // keeps the symbols of inlined functions
       "-fdebug-compilation-dir=/",   // keeps paths as the user wrote them
       "-D__CUDASIM__",

@@ -34,6 +34,7 @@ class Clang {
 
   const Options& options_;
   std::string program_;
+  std::string own_headers_;
   long version_;
 };
 

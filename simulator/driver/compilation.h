@@ -6,7 +6,7 @@
 #include "driver/clang.h"
 #include "driver/headers.h"
 #include "driver/image.h"
-#include "driver/rewrites.h"
+#include "driver/rewrites/rewrites.h"
 
 namespace cudasim::driver {
 

@@ -2,8 +2,11 @@
 
 #include "driver/ir/accesses.h"
 #include "driver/ir/annotations.h"
+#include "driver/ir/child_launches.h"
 #include "driver/ir/module.h"
 #include "driver/ir/places.h"
+#include "driver/ir/refusals.h"
+#include "driver/ir/variables.h"
 #include "driver/text.h"
 
 namespace cudasim::driver {
@@ -56,14 +59,19 @@ Image make_image(const std::string& ir_text, const Diagnostics& warnings, const 
   Image image;
   ir::Module module(ir_text);
   ir::Places places(module);
+  ir::refuse_host_lambdas(module, places);
   note_linkage(module, places, image);
+  ir::wrap_pointers_into_variables(module);
+  ir::lower_child_launches(module);
   ir::keep_accesses(module, places);
-  const std::string directives = ir::take_annotations(module) + unchecked_calls(warnings, places);
+  const std::string directives = ir::take_annotations(module) + unchecked_calls(warnings, places) +
+                                 ir::take_shared_aliases(module);
 
   const std::string ptx_file = workshop.new_path(".ptx");
   run_or_fail(clang.back_end() + Arguments{workshop.new_file(".ll", module.text()), "-o", ptx_file},
               workshop);
   const std::string ptx = read_file(ptx_file);
+  ir::refuse_too_much_shared_memory(module, places, ptx);
   image.text = ".cudasim.arch " + std::to_string(options.arch) + '\n' + places.directives() +
                directives + ptx;
   return image;

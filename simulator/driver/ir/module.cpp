@@ -59,7 +59,7 @@ std::string_view first_symbol(std::string_view text) {
   return rest.substr(0, rest.find_first_of("(), "));
 }
 
-std::vector<std::string_view> list_items(std::string_view text) {
+static std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
   std::vector<std::string_view> items;
   size_t start = 0, end = 0;
   for (int depth = 0; end < text.size(); ++end) {
@@ -67,13 +67,26 @@ std::vector<std::string_view> list_items(std::string_view text) {
     if (c == '"') end = std::min(text.find('"', end + 1), text.size() - 1);
     if (c == '(' || c == '[' || c == '{' || c == '<') ++depth;
     if ((c == ')' || c == ']' || c == '}' || c == '>') && --depth < 0) break;
-    if (c == ',' && depth == 0) {
+    if (c == separator.front() && depth == 0) {
       items.push_back(text.substr(start, end - start));
-      start = end + 2;
+      start = end + separator.size();
     }
   }
   if (end > start) items.push_back(text.substr(start, end - start));
   return items;
+}
+
+std::vector<std::string_view> list_items(std::string_view text) { return split(text, ", "); }
+
+std::vector<std::string_view> words(std::string_view text) { return split(text, " "); }
+
+std::string_view type_of(std::string_view operand) {
+  const auto all = words(operand);
+  size_t length = all.front().size();
+  for (size_t i = 1; i < all.size() && matches_any(all[i], "(* addrspace(*"); ++i) {
+    length += 1 + all[i].size();
+  }
+  return operand.substr(0, length);
 }
 
 std::string_view callee(std::string_view instruction) {

@@ -33,6 +33,12 @@ std::string_view first_symbol(std::string_view text);
 // The items of a list, up to the bracket that closes it or the end. Inner lists stay whole.
 std::vector<std::string_view> list_items(std::string_view text);
 
+// Likewise for the parts of one item, which spaces separate.
+std::vector<std::string_view> words(std::string_view text);
+
+// The type that an operand starts with.
+std::string_view type_of(std::string_view operand);
+
 // The function that an instruction calls by name; else empty.
 std::string_view callee(std::string_view instruction);
 

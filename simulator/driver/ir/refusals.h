@@ -1,0 +1,18 @@
+// What clang lets into device code and nvcc does not. Each throws Error, at the user's line.
+#pragma once
+
+#include <string>
+
+#include "driver/ir/module.h"
+#include "driver/ir/places.h"
+
+namespace cudasim::driver::ir {
+
+// A lambda that is written in host code, has no __device__, and is given to a kernel.
+void refuse_host_lambdas(const Module& module, const Places& places);
+
+// Only the back end knows the variables' sizes, so this also reads its PTX.
+void refuse_too_much_shared_memory(const Module& module, const Places& places,
+                                   const std::string& ptx);
+
+}  // namespace cudasim::driver::ir

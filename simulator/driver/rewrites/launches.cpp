@@ -1,0 +1,93 @@
+// A launch from a kernel: `child<<<1, 1>>>(x)` becomes
+// `launch_from_kernel([&] { child<<<CUDASIM_CONFIGURE(1, 1)>>>(x); })`, and ir/child_launches.h
+// does the rest.
+
+#include "driver/rewrites/rewrites.h"
+#include "driver/text.h"
+
+namespace cudasim::driver {
+namespace {
+
+constexpr size_t nowhere = std::string::npos;
+
+// The bracket that pairs with the one at `offset`, before or after it.
+size_t partner(const std::string& code, size_t offset) {
+  const std::string brackets = "()[]<>";
+  const size_t kind = brackets.find(code[offset]);
+  const bool looks_back = kind % 2 == 1;
+  for (int depth = 0; offset < code.size(); looks_back ? --offset : ++offset) {
+    if (code[offset] == brackets[kind]) {
+      ++depth;
+    } else if (code[offset] == brackets[kind ^ 1]) {
+      if (--depth == 0) return offset;
+    } else if (code[offset] == (looks_back ? ')' : '(')) {
+      offset = partner(code, offset);  // it may hold a comparison
+      if (offset == nowhere) break;
+    }
+  }
+  return nowhere;
+}
+
+// The end of what comes before `offset` and the spaces in front of it.
+size_t previous_end(const std::string& code, size_t offset) {
+  return offset == 0 ? 0 : code.find_last_not_of(" \t\r\n", offset - 1) + 1;
+}
+
+size_t name_start(const std::string& code, size_t end) {
+  while (end > 0 && is_name_character(code[end - 1])) --end;
+  return end;
+}
+
+// Walks back over what names the kernel, such as `ns::k<T, 4>`, `table[i]` or `(*pointer)`.
+size_t launch_start(const std::string& code, size_t chevrons) {
+  for (size_t start = chevrons;;) {
+    size_t end = previous_end(code, start);
+    while (end > 0 && (code[end - 1] == '>' || code[end - 1] == ']')) {
+      start = partner(code, end - 1);
+      if (start == nowhere) return nowhere;
+      end = previous_end(code, start);
+    }
+    const size_t name = name_start(code, end);
+    if (name == end && end > 0 && code[end - 1] == ')' && code.compare(start, 2, "::") != 0) {
+      return partner(code, end - 1);
+    }
+    if (name == end || matches_any(code.substr(name, end - name), "else do return")) return start;
+    end = previous_end(code, name);
+    if (end < 2) return name;
+    const std::string joint = code.substr(end - 2, 2);
+    if (joint[1] != '.' && joint != "::" && joint != "->" && joint != "##") return name;
+    start = end - (joint[1] == '.' ? 1 : 2);
+  }
+}
+
+// The arguments are in the first brackets that follow three `>`.
+size_t arguments_start(const std::string& code, size_t offset) {
+  for (int chevrons = 0; offset < code.size() && code[offset] != ';'; ++offset) {
+    if (code[offset] == '(' && chevrons >= 3) return offset;
+    if (code[offset] == '(') offset = partner(code, offset);
+    if (offset == nowhere) break;
+    if (code[offset] > ' ') chevrons = code[offset] == '>' ? chevrons + 1 : 0;
+  }
+  return nowhere;
+}
+
+}  // namespace
+
+bool rewrite_launch(SourceFile& file, size_t offset) {
+  const std::string& code = file.code();
+  for (size_t found = code.find("<<"); found != nowhere; found = code.find("<<", found + 2)) {
+    const size_t third = code.find_first_not_of(" \t", found + 2);
+    if (third == nowhere || code[third] != '<') continue;
+    const size_t start = launch_start(code, found), arguments = arguments_start(code, found);
+    const size_t last = arguments == nowhere ? nowhere : partner(code, arguments);
+    if (last == nowhere || offset < start || offset > last) continue;
+    size_t closing = arguments;
+    for (int chevron = 0; chevron < 3; ++chevron) closing = code.rfind('>', closing - 1);
+    return file.insert(start, " ::cudasim::launch_from_kernel([&] { ") &&
+           file.insert(third + 1, " CUDASIM_CONFIGURE(") && file.insert(closing, ")") &&
+           file.insert(last + 1, "; })");
+  }
+  return false;
+}
+
+}  // namespace cudasim::driver

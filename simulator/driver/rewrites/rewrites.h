@@ -1,0 +1,35 @@
+// The few things that nvcc accepts and clang refuses. A file is rewritten only where clang has
+// refused it for one of them, and clang then reads the copy under the original's name.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "driver/diagnostics.h"
+#include "driver/rewrites/source_file.h"
+#include "driver/system.h"
+
+namespace cudasim::driver {
+
+// Each changes the construct at `offset`. False if there is none, or it has been changed before.
+bool rewrite_launch(SourceFile& file, size_t offset);
+bool rewrite_shared_variable(SourceFile& file, size_t offset);
+bool rewrite_register_names(SourceFile& file, size_t offset);
+
+class Rewrites {
+ public:
+  explicit Rewrites(Workshop& workshop) : workshop_(workshop) {}
+
+  // Whether any of the errors led to a change.
+  bool mend(const Diagnostics& errors);
+
+  Arguments flags() const;
+
+ private:
+  bool mend(const Diagnostic& error);
+
+  Workshop& workshop_;
+  std::map<std::string, SourceFile> files_;
+};
+
+}  // namespace cudasim::driver
