@@ -1,0 +1,51 @@
+// The events that the machine tells of. A checker hears those that it needs, and knows no other.
+#pragma once
+
+#include "machine/access.h"
+#include "machine/grid.h"
+
+namespace cudasim {
+
+// By the program's own host code, to a region that it may touch and that is being watched.
+struct HostAccess {
+  Region& region;
+  std::size_t offset, size;
+  AccessKind kind;
+  Address site;
+};
+
+// What the compiler's check of an index into an array of known size has found.
+struct BadIndex {
+  const Warp& warp;
+  int lane;
+  std::int64_t index;
+  std::string array_type;
+};
+
+struct Listener {
+  virtual ~Listener() = default;
+
+  virtual void on_launch(Grid&) {}
+  virtual void on_round(Grid&) {}
+  virtual void on_deadlock(Grid&) {}
+  virtual void on_grid_end(Grid&) {}
+  virtual void on_block_start(Block&) {}
+  virtual void on_block_exit(Block&) {}
+
+  virtual void on_access(const Access&) {}
+  virtual void on_stray_access(const StrayAccess&) {}
+  virtual void on_bad_index(const BadIndex&) {}
+  virtual void on_compare_and_swap(const Warp&, Lanes, Space, const Addresses&) {}
+
+  // Lanes come to a barrier for the whole block. The first of them is told apart.
+  virtual void on_barrier(const Warp&, Lanes, bool /*is_first*/) {}
+
+  // Before the bytes move.
+  virtual void on_transfer(Task&, const Transfer&) {}
+  virtual void on_host_access(const HostAccess&) {}
+
+  virtual void on_allocation(Region&) {}
+  virtual void on_program_end() {}
+};
+
+}  // namespace cudasim
