@@ -8,10 +8,13 @@ if(POLICY CMP0116)
   cmake_policy(SET CMP0116 NEW)
 endif()
 
+set(CUDASIM_ARCH sm_90 CACHE STRING "The GPU that simulated programs are built for")
+
 function(cudasim_add_program target source)
   cmake_parse_arguments(PARSE_ARGV 2 arg EXCLUDE_FROM_ALL "" OPTIONS)
   get_filename_component(source "${source}" ABSOLUTE)
   set(object "${CMAKE_CURRENT_BINARY_DIR}/${target}.cudasim.o")
+  set(stubs "${CMAKE_CURRENT_BINARY_DIR}/${target}.stubs.o")
 
   # CMake links, so libraries go to it and the rest to the driver.
   set(libraries ${arg_OPTIONS})
@@ -29,8 +32,9 @@ function(cudasim_add_program target source)
 
   add_custom_command(
     OUTPUT "${object}"
-    COMMAND cudasim -c "${source}" -o "${object}" --depfile "${object}.d"
-            --depfile-target "${rule_target}" ${arg_OPTIONS}
+    BYPRODUCTS "${stubs}"
+    COMMAND cudasim -c "${source}" -o "${object}" --stubs "${stubs}" --arch "${CUDASIM_ARCH}"
+            --depfile "${object}.d" --depfile-target "${rule_target}" ${arg_OPTIONS}
     DEPENDS cudasim "${source}"
     ${header_dependencies}
     COMMENT "Building ${target} for the simulator"
@@ -42,7 +46,7 @@ function(cudasim_add_program target source)
     add_executable(${target} "${object}")
   endif()
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
-  target_link_libraries(${target} PRIVATE ${libraries} cudasim_runtime)
+  target_link_libraries(${target} PRIVATE ${libraries} cudasim_runtime "${stubs}")
 
   set(include_folders ${arg_OPTIONS})
   list(FILTER include_folders INCLUDE REGEX "^-I.")

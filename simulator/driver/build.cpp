@@ -1,5 +1,6 @@
 #include "driver/build.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 
@@ -29,6 +30,7 @@ class Build {
 
   void run() {
     check_inputs();
+    const Arguments libraries = uses_openmp() ? clang().openmp_library() : Arguments{};
     Arguments objects;
     for (const std::string& input : options_.inputs) {
       objects = objects + (language_of(input) ? compile(input) : Arguments{input});
@@ -37,7 +39,7 @@ class Build {
       run_or_fail(Arguments{"ld", "-r", "-o", output()} + objects, workshop_);
       if (!options_.stubs.empty()) write_stubs({output()}, options_.stubs, workshop_);
     } else if (options_.goal == Goal::program) {
-      link_program(objects, output(), options_, workshop_);
+      link_program(objects + libraries, output(), options_, workshop_);
     }
     if (!options_.depfile.empty()) write_depfile();
   }
@@ -84,9 +86,15 @@ class Build {
         "cudasim: " + input + " is not a .cu, .cpp, .c, .o or .a file; -x cu reads it as CUDA");
   }
 
+  bool uses_openmp() const {
+    const Arguments& flags = options_.host_flags;
+    return std::find(flags.begin(), flags.end(), "-fopenmp") != flags.end();
+  }
+
+  const Clang& clang() { return clang_ ? *clang_ : clang_.emplace(options_, workshop_); }
+
   Arguments compile(const std::string& source) {
-    if (!clang_) clang_.emplace(options_, workshop_);
-    const Compilation file(source, *language_of(source), options_, *clang_, workshop_);
+    const Compilation file(source, *language_of(source), options_, clang(), workshop_);
     files_read_.insert(file.files_read().begin(), file.files_read().end());
     if (options_.goal == Goal::image) write_file(output(), file.image_text());
     return file.objects();

@@ -39,6 +39,7 @@ const Arguments leniency = {
     "-Wno-missing-template-arg-list-after-template-kw",
     "-Wno-vla-cxx-extension",
     "-Wno-unknown-cuda-version",
+    "-Wno-unused-command-line-argument",
     "-Wno-pass-failed",
 };
 
@@ -73,9 +74,8 @@ std::string find_clang() {
 Clang::Clang(const Options& options, Workshop& workshop)
     : options_(options), program_(find_clang()) {
   const std::string answer = Process({program_, "-print-resource-dir"}, workshop).wait().messages;
-  const std::filesystem::path resources = before(answer, "\n");  // such as .../lib/clang/14.0.6
-  own_headers_ = resources / "include";
-  version_ = leading_number(resources.filename().string());
+  resources_ = before(answer, "\n");
+  version_ = leading_number(resources_.filename().string());
   if (version_ < oldest_clang) throw no_clang(program_ + " is too old, or not clang");
 }
 
@@ -105,7 +105,7 @@ Arguments Clang::cuda_flags() const {
     flags.insert(flags.end(), {"-Xclang", "-fno-cuda-host-device-constexpr"});
   }
   // This leaves out clang's wrappers of the C++ library, which let kernels call std::min.
-  const Arguments own_headers = {"-nobuiltininc", "-stdlib++-isystem", own_headers_};
+  const Arguments own_headers = {"-nobuiltininc", "-stdlib++-isystem", resources_ / "include"};
   return flags + cpp_flags() + own_headers +
          each_after("-Xclang", {"-target-sdk-version=11.5", "-fcuda-allow-variadic-functions"}) +
          Arguments{"-include", "cuda_runtime.h"};
@@ -204,6 +204,16 @@ Arguments Clang::back_end() const {
                     {"-disable-nvptx-load-store-vectorizer", "-disable-machine-sink",
                      "-disable-machine-licm", "-disable-branch-fold", "-disable-tail-duplicate",
                      "-disable-early-taildup", "-disable-block-placement"});
+}
+
+Arguments Clang::openmp_library() const {
+  const std::filesystem::path folder = resources_.parent_path().parent_path();
+  if (!std::filesystem::exists(folder / "libomp.so")) {
+    throw Error(Status::unsupported,
+                "cudasim: -fopenmp needs clang's own OpenMP library: sudo apt-get install libomp-" +
+                    std::to_string(version_) + "-dev");
+  }
+  return {folder / "libomp.so", "-Wl,-rpath," + folder.string()};
 }
 
 }  // namespace cudasim::driver

@@ -26,6 +26,9 @@ class Clang {
   // That IR to PTX.
   Arguments back_end() const;
 
+  // What to link for -fopenmp. Throws Error, naming the package, if it is not installed.
+  Arguments openmp_library() const;
+
  private:
   Arguments cpp_flags() const;
   Arguments cuda_flags() const;
@@ -34,7 +37,7 @@ class Clang {
 
   const Options& options_;
   std::string program_;
-  std::string own_headers_;
+  std::filesystem::path resources_;  // such as /usr/lib/llvm-14/lib/clang/14.0.6
   long version_;
 };
 

@@ -32,7 +32,8 @@ void write_stubs(const Arguments& objects, const std::string& stubs, Workshop& w
 // Most programs need no stub, and should not wait for them.
 void link_program(const Arguments& objects, const std::string& program, const Options& options,
                   Workshop& workshop) {
-  const Arguments command = Arguments{installation::linker} + objects + options.linker_flags +
+  const Arguments command = Arguments{installation::linker} + options.host_flags + objects +
+                            options.linker_flags +
                             Arguments{installation::runtime, "-pthread", "-ldl", "-o", program};
   const Outcome outcome = Process(command, workshop).wait();
   if (outcome.succeeded) {

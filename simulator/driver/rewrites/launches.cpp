@@ -38,21 +38,23 @@ size_t name_start(const std::string& code, size_t end) {
   return end;
 }
 
-// Walks back over what names the kernel, such as `ns::k<T, 4>`, `table[i]` or `(*pointer)`.
+// Walks back over what names the kernel, such as `ns::k<T, 4>`, `tables.at(1)[i]` or `(*pointer)`.
 size_t launch_start(const std::string& code, size_t chevrons) {
   for (size_t start = chevrons;;) {
     size_t end = previous_end(code, start);
-    while (end > 0 && (code[end - 1] == '>' || code[end - 1] == ']')) {
+    while (end > 0 && contains(">])", code.substr(end - 1, 1))) {
+      if (code[end - 1] == ')' && (code[start] == '(' || code[start] == ':'))
+        return start;  // if (a)
       start = partner(code, end - 1);
       if (start == nowhere) return nowhere;
       end = previous_end(code, start);
     }
     const size_t name = name_start(code, end);
-    if (name == end && end > 0 && code[end - 1] == ')' && code.compare(start, 2, "::") != 0) {
-      return partner(code, end - 1);
-    }
     if (name == end || matches_any(code.substr(name, end - name), "else do return")) return start;
     end = previous_end(code, name);
+    if (const size_t word = name_start(code, end); code.substr(word, end - word) == "template") {
+      end = previous_end(code, word);
+    }
     if (end < 2) return name;
     const std::string joint = code.substr(end - 2, 2);
     if (joint[1] != '.' && joint != "::" && joint != "->" && joint != "##") return name;

@@ -14,7 +14,8 @@ namespace {
 size_t statement_start(const SourceFile& file, size_t offset) {
   const std::string& code = file.code();
   size_t end = offset;
-  if (const size_t brace = code.find_last_not_of(" \t\r\n", offset - 1); code[brace] == '}') {
+  if (const size_t brace = code.find_last_not_of(" \t\r\n", offset - 1);
+      brace != std::string::npos && code[brace] == '}') {
     end = brace;
     for (int depth = 1; depth > 0 && end > 0;) {
       --end;

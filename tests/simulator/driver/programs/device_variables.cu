@@ -1,5 +1,4 @@
-// Variables in device memory, in every form. One that the translator missed would be reported as a
-// host pointer.
+// Variables in device memory, in every form.
 
 #include "../../../agreement/expect.cuh"
 
