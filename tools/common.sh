@@ -67,13 +67,14 @@ find_lesson() {
 # configure TREE BACKEND [CMAKE_OPTION...]. The output is kept in TREE/configure.log, and shown only
 # where it warns or fails.
 configure() {
-  local tree=$1 log=$1/configure.log generator=()
+  local tree=$1 log=$1/configure.log options=()
   mkdir -p "$tree" || stop 2 "cannot write to $tree; set LADDER_BUILD_DIR to a folder that you own"
   if [[ ! -e $tree/CMakeCache.txt ]]; then
     say "setting up $tree"
-    if command -v ninja >/dev/null; then generator=(-G Ninja); fi
+    if command -v ninja >/dev/null; then options=(-G Ninja); fi
   fi
-  if ! cmake -S "$root" -B "$tree" "${generator[@]}" -DLADDER_BACKEND="$2" \
+  if [[ $2 == cpu ]]; then options+=(-DCUDASIM_ARCH="${CUDASIM_ARCH:-sm_90}"); fi
+  if ! cmake -S "$root" -B "$tree" "${options[@]}" -DLADDER_BACKEND="$2" \
     -DLADDER_WERROR="${LADDER_WERROR:-OFF}" "${@:3}" >"$log" 2>"$log.errors"; then
     cat "$log.errors" >&2
     rm -f "$tree/CMakeCache.txt" # or a corrected CUDACXX or CUDAHOSTCXX would be ignored

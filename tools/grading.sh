@@ -4,6 +4,16 @@
 source "${BASH_SOURCE%/*}/exercises.sh"
 
 declare -A obstacles # for each backend and exercise prepared: why it cannot grade, or empty
+gpu_only=""
+
+# choose_graders --cpu|--gpu-only
+choose_graders() {
+  if [[ $1 == --cpu ]]; then cpu_only=yes; else gpu_only=yes; fi
+  [[ -z $cpu_only || -z $gpu_only ]] || stop 2 "--gpu-only does not go with --cpu"
+  [[ -z $gpu_only ]] || has_usable_gpu || stop 77 "--gpu-only needs an NVIDIA GPU and the CUDA toolkit"
+}
+
+uses_simulator() { [[ -z $gpu_only ]] && ! needs_gpu; }
 
 exercise_problem() {
   awk -F'\t' -v name="$name" '$1 == name { print $2; found = 1 } END { exit !found }' \
@@ -29,6 +39,10 @@ build_grader() {
 # prepare BACKEND, once. Several commands may be at it together, so they take turns.
 prepare() {
   [[ -z ${obstacles[$1 $name]+known} ]] || return 0
+  if [[ $1 == cpu ]]; then
+    has_package clang || install_for cpu
+    check_simulator "$(has_usable_gpu && echo "--gpu-only grades without it")"
+  fi
   mkdir -p "$builds/$1" || stop 2 "cannot write to $builds; set LADDER_BUILD_DIR to a folder that you own"
   obstacles[$1 $name]=$({ flock 9 && build_grader "$1"; } 9>"$builds/$1/build.lock") ||
     stop 77 "the grader could not be built; ./ladder doctor shows what is missing"
@@ -43,6 +57,7 @@ judge_on() {
     return 77
   fi
   if [[ $1 == cpu ]]; then
+    install_for_cccl "$2"
     "$tree/bin/judge" "$tree/exercises/$name.recipe" "$2"
     return
   fi
@@ -54,12 +69,13 @@ judge_on() {
 # grade_file FILE: 0 if it passed wherever it could run, 1 if it failed, 77 if it could run nowhere.
 grade_file() {
   local on_simulator=77 on_gpu=77
-  if ! needs_gpu; then
+  if uses_simulator; then
     judge_on cpu "$1" && on_simulator=0 || on_simulator=$?
     ((on_simulator == 0 || on_simulator == 77)) || return "$on_simulator"
   fi
   if has_usable_gpu; then
     judge_on gpu "$1" && on_gpu=0 || on_gpu=$?
+    [[ -z $gpu_only ]] || echo "Graded on the GPU alone: the simulator has not looked for races or bad accesses."
   elif needs_gpu; then
     echo "SKIP on the simulator: $name needs an NVIDIA GPU and the CUDA toolkit"
   fi
@@ -71,7 +87,7 @@ grade_answer() {
   local status=0 graded report=$progress/$name.report
   make_work_folder
   graded=$(cksum <"$answer")
-  needs_gpu || prepare cpu # here, since what a pipeline learns is lost
+  if uses_simulator; then prepare cpu; fi # here, since what a pipeline learns is lost
   grade_file "$(short_path "$answer")" | tee "$report" | fit_terminal || status=$?
   if ((status == 0)) && [[ $(cksum <"$answer") == "$graded" ]]; then
     cat "$answer" >"$progress/$name.passed"

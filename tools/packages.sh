@@ -10,7 +10,8 @@ has_package() {
     g++) command -v "${CXX:-c++}" ;;
     make) command -v make || command -v ninja ;;
     ninja-build) command -v ninja ;;
-    libboost-context-dev) has_header boost/context/fiber.hpp && has_library boost_context ;;
+    clang) find_clang ;;
+    python3-pip) command -v pip3 || python3 -c "import pip" 2>/dev/null ;;
     libegl-dev) has_header EGL/egl.h ;;
     libgl-dev) has_header GL/gl.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;
@@ -57,7 +58,43 @@ install_missing() {
 # install_for BACKEND [PACKAGE...]: what any build for that backend needs, and the packages named.
 install_for() {
   local packages=(g++ make cmake "${@:2}")
-  if [[ $1 == cpu ]]; then packages+=(libboost-context-dev); fi
+  if [[ $1 == cpu ]]; then packages+=(clang); fi
   install_missing "${packages[@]}"
   command -v cmake >/dev/null || stop 77 "CMake 3.18 or later is needed: install the package cmake"
+}
+
+# Looks where the simulator's driver does.
+find_clang() {
+  if [[ -n ${CUDASIM_CLANG:-} ]]; then
+    command -v "$CUDASIM_CLANG"
+  else
+    command -v clang++ || compgen -c clang++- | grep -E '^clang\+\+-[0-9]+$' | sort -V | tail -1 | grep .
+  fi
+}
+
+# Why the simulator has no clang to work with, or nothing.
+clang_problem() {
+  local clang version
+  if ! clang=$(find_clang); then
+    echo "needs ${CUDASIM_CLANG:+$CUDASIM_CLANG, or another }clang 14 or later: install the package clang"
+  elif version=$("$clang" -dumpversion) && ((${version%%.*} < 14)); then
+    echo "needs clang 14 or later, not $version: install the package clang-14 and set CUDASIM_CLANG=clang++-14"
+  fi
+}
+
+# install_for_cccl SOURCE...: the simulator fetches Thrust, CUB and libcu++ with pip.
+install_for_cccl() {
+  if [[ -n ${CUDASIM_CCCL:-} ]] || has_package python3-pip; then return; fi
+  local headers
+  headers=$("${CXX:-c++}" -x c++ -D__CUDACC__ -nostdinc -M -MG "$@" 2>/dev/null || true)
+  if [[ $headers =~ \ (thrust|cub|cuda|nv)/ ]]; then install_missing python3-pip; fi
+}
+
+# check_simulator [ADVICE]: stops unless the simulator can build programs.
+check_simulator() {
+  [[ ${CUDASIM_ARCH:-sm_90} =~ ^sm_(75|80|86|89|90)$ ]] ||
+    stop 2 "the simulator has sm_75, sm_80, sm_86, sm_89 and sm_90, not '$CUDASIM_ARCH'"
+  local problem
+  problem=$(clang_problem)
+  [[ -z $problem ]] || stop 77 "the simulator $problem${1:+. $1}"
 }

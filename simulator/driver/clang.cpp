@@ -44,9 +44,10 @@ const Arguments leniency = {
 };
 
 Error no_clang(const std::string& problem) {
-  return Error(Status::unsupported, "cudasim: " + problem + "; the simulator needs clang " +
-                                        std::to_string(oldest_clang) +
-                                        " or later: sudo apt-get install clang");
+  return Error(Status::unsupported,
+               "cudasim: " + problem + "; the simulator needs clang " +
+                   std::to_string(oldest_clang) +
+                   " or later: sudo apt-get install clang, or name one in CUDASIM_CLANG");
 }
 
 std::string find_clang() {

@@ -12,6 +12,10 @@ expect 2 "cannot read the file 'absent.cu'" ladder check vector_add --file absen
 expect 2 "--file needs" ladder check vector_add --file
 expect 2 "unknown option --fast" ladder check vector_add --fast
 expect 0 "PASS on the simulator" ladder check vector_add --cpu --file "$(solution_of vector_add)"
+expect 2 "does not go with" ladder check vector_add --cpu --gpu-only
+CUDASIM_CLANG=absent expect 77 "install the package clang" ladder check vector_add --file "$(solution_of vector_add)"
+mkdir no-gpu && ln -s /bin/false no-gpu/nvidia-smi
+PATH=$PWD/no-gpu:$PATH expect 77 "needs an NVIDIA GPU" ladder check vector_add --gpu-only
 [[ ! -e $LADDER_WORK_DIR ]] # grading another file is no progress
 
 expect 0 "^01a hello_threads" ladder start

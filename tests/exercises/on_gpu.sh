@@ -10,6 +10,11 @@ sed 's/if (i < n)/if (i <= n)/; s/= a\[i\] + b\[i\]/= i < n ? a[i] + b[i] : 0/' 
 expect 1 "FAIL on the GPU.*n = 1\..*c\[1\] was written, which is outside" \
   "$tree/bin/judge" "$tree/exercises/vector_add.recipe" answer.cu
 
+right=(check vector_add --file "$(solution_of vector_add)")
+CUDASIM_CLANG=absent expect 77 "install the package clang. --gpu-only" ladder "${right[@]}"
+CUDASIM_CLANG=absent expect 0 "PASS on the GPU.*Graded on the GPU alone" ladder "${right[@]}" --gpu-only
+[[ $output != *"on the simulator"* ]]
+
 [[ -x $tree/../cpu/bin/cudasim ]] || { echo "the rest needs the simulator" && exit 77; }
 ln -s "$tree/../cpu" builds/cpu
 expect 1 "FAIL on the simulator.*out-of-bounds" ladder check vector_add --file answer.cu

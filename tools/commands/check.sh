@@ -6,13 +6,13 @@ source "${BASH_SOURCE%/*}/../grading.sh"
 wanted="" file=""
 while (($#)); do
   case $1 in
-    --cpu) cpu_only=yes ;;
+    --cpu | --gpu-only) choose_graders "$1" ;;
     --file)
       [[ -n ${2:-} ]] || stop 2 "--file needs a .cu file"
       file=$2
       shift
       ;;
-    -*) stop 2 "unknown option $1; check takes NAME, --file F and --cpu" ;;
+    -*) stop 2 "unknown option $1; check takes NAME, --file F, --cpu and --gpu-only" ;;
     *) [[ -z $wanted ]] || stop 2 "check takes one exercise; a file goes after --file" ;;&
     *) wanted=$1 ;;
   esac

@@ -33,6 +33,8 @@ else
   row "toolkit" "missing: install CUDA 12 or later, or set CUDACXX to its nvcc"
 fi
 row "host compiler" "$(first_line "${CUDAHOSTCXX:-${CXX:-c++}}" --version || echo "missing: install g++")"
+obstacle[cpu]=$(clang_problem)
+row "clang" "$([[ -z ${obstacle[cpu]} ]] && first_line "$(find_clang)" --version || echo "the simulator ${obstacle[cpu]}")"
 row "CMake" "$(first_line cmake --version || echo "missing: install cmake")"
 if ! has_package cmake || ! has_package g++; then
   stop 77 "nothing can be built yet; ./ladder test installs what is missing"
@@ -62,7 +64,7 @@ echo "Libraries"
 if [[ -f $libraries ]]; then
   while IFS=$'\t' read -r library place; do row "$library" "$place"; done <"$libraries"
 fi
-for package in libboost-context-dev libgtest-dev nlohmann-json3-dev; do
+for package in python3-pip libgtest-dev nlohmann-json3-dev; do
   row "$package" "$(has_package "$package" && echo found || echo "missing: install $package")"
 done
 

@@ -6,13 +6,13 @@ source "${BASH_SOURCE%/*}/../grading.sh"
 class="" output=. set_work=()
 while (($#)); do
   case $1 in
-    --cpu) cpu_only=yes ;;
+    --cpu | --gpu-only) choose_graders "$1" ;;
     --output)
       [[ -n ${2:-} ]] || stop 2 "--output needs a folder"
       output=$2
       shift
       ;;
-    -*) stop 2 "unknown option $1; grade takes DIR, exercises' names, --output FOLDER and --cpu" ;;
+    -*) stop 2 "unknown option $1; grade takes DIR, exercises' names, --output FOLDER, --cpu and --gpu-only" ;;
     *)
       if [[ -z $class ]]; then
         class=${1%/}
@@ -62,7 +62,7 @@ tree=""
 for exercise in "${set_work[@]}"; do
   find_exercise "$exercise"
   if has_usable_gpu; then prepare gpu && tree=$builds/gpu; fi
-  if ! needs_gpu || [[ -z $tree ]]; then prepare cpu && tree=$builds/cpu; fi
+  if uses_simulator || [[ -z $tree ]]; then prepare cpu && tree=$builds/cpu; fi
 done
 build "$tree" gradebook 2>"$tree/build.log" || { cat "$tree/build.log" >&2 && exit 1; }
 

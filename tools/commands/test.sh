@@ -19,7 +19,8 @@ if has_nvcc; then
 else
   say "no CUDA toolkit: testing on the simulator only"
 fi
-install_for cpu "${packages[@]}"
+install_for cpu python3-pip "${packages[@]}"
+check_simulator
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT

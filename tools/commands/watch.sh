@@ -6,8 +6,8 @@ source "${BASH_SOURCE%/*}/../grading.sh"
 wanted=""
 for argument in "$@"; do
   case $argument in
-    --cpu) cpu_only=yes ;;
-    -*) stop 2 "unknown option $argument; watch takes NAME and --cpu" ;;
+    --cpu | --gpu-only) choose_graders "$argument" ;;
+    -*) stop 2 "unknown option $argument; watch takes NAME, --cpu and --gpu-only" ;;
     *) [[ -z $wanted ]] || stop 2 "watch takes one exercise" ;;&
     *) wanted=$argument ;;
   esac
@@ -39,7 +39,7 @@ while true; do
   rule "$name"
   start_exercise
   if cmp -s "$answer" "$folder/starter.cu"; then seen=$(version); fi
-  needs_gpu || prepare cpu
+  if uses_simulator; then prepare cpu; fi
   echo "Each save is graded. Ctrl-C stops. Stuck? ./ladder hint in another terminal."
   status=1
   while ((status != 0)); do
