@@ -11,7 +11,8 @@ install(DIRECTORY cmake data docs exercises simulator tests tools DESTINATION ${
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 # Build lines leave programs beside the lessons, and those leave pictures.
 install(DIRECTORY src DESTINATION ${ladder_home}
-        FILES_MATCHING REGEX "\\.(cu|cuh|cpp|hpp|h|py|md)$" PATTERN __pycache__ EXCLUDE)
+        FILES_MATCHING REGEX "\\.(cu|cuh|cpp|hpp|h|py|md)$" PATTERN __pycache__ EXCLUDE
+        PATTERN ladder-output EXCLUDE)
 
 # The link is relative, so that the package can be unpacked anywhere.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/package-files")

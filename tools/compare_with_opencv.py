@@ -49,7 +49,7 @@ def compare(lesson: Path, photo: Path, folder: Path) -> bool:
     right = True
     for name, (theirs, allowed) in expected.items():
         mode = cv2.IMREAD_COLOR if name == "blurred" else cv2.IMREAD_GRAYSCALE
-        ours = read(folder / f"{name}.png", mode)
+        ours = read(folder / "ladder-output" / "30" / f"{name}.png", mode)
         difference = np.abs(ours.astype(np.int32) - theirs.astype(np.int32))
         close = bool(difference.max() <= allowed)
         print(

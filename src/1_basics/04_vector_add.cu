@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <functional>
 #include <string>
 #include <vector>
@@ -186,6 +187,9 @@ void check_cuda(cudaError_t error, const char* call, const char* file, int line)
     std::exit(77);
   }
   std::fprintf(stderr, "%s:%d: %s failed: %s\n", file, line, call, cudaGetErrorString(error));
+  if (error == cudaErrorLaunchTimeout) {
+    std::fprintf(stderr, "a GPU that drives a display stops long kernels; pass a smaller --size\n");
+  }
   std::exit(1);
 }
 
@@ -420,9 +424,21 @@ size_t host_limit() {
   return bytes / 5 * 4 / (4 * sizeof(float));
 }
 
-size_t gpu_limit() {
+// The host's memory that is free, or that Linux would free on demand.
+size_t available_bytes() {
+  std::ifstream meminfo("/proc/meminfo");
+  size_t kibibytes = 0;
+  for (std::string word; meminfo >> word;) {
+    if (word == "MemAvailable:") meminfo >> kibibytes;
+  }
+  return kibibytes * 1024;
+}
+
+size_t gpu_limit(const cudaDeviceProp& gpu) {
   size_t free_bytes = 0, total_bytes = 0;
   CUDA_CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
+  // An integrated GPU shares the host's memory, where CUDA counts cached files as used.
+  if (gpu.integrated) free_bytes = std::max(free_bytes, available_bytes());
   return free_bytes / 5 * 4 / (3 * sizeof(float));
 }
 
@@ -452,9 +468,12 @@ size_t size_asked_for(int argc, char** argv) {
   return static_cast<size_t>(n);
 }
 
-// Far more than any cache holds, except on the very smallest devices.
-size_t default_size(unsigned multiprocessors) {
-  const size_t limit = std::min(host_limit(), gpu_limit());
+// Far more than any cache holds, except on the very smallest devices. A small GPU gets less to do.
+size_t default_size(const cudaDeviceProp& gpu) {
+  constexpr size_t most_per_multiprocessor = 1 << 21;
+  const size_t multiprocessors = gpu.multiProcessorCount;
+  const size_t limit =
+      std::min({host_limit(), gpu_limit(gpu), most_per_multiprocessor * multiprocessors});
   size_t n = multiprocessors > 2 ? 1 << 26 : 1 << 17;
   while (n > limit && n > 1) n /= 2;
   return n;
@@ -467,9 +486,9 @@ int main(int argc, char** argv) {
   const double start_up_ms = host_ms([] { CUDA_CHECK(cudaFree(nullptr)); });
   cudaDeviceProp gpu;
   CUDA_CHECK(cudaGetDeviceProperties(&gpu, /*device=*/0));
-  refuse_beyond(static_cast<double>(asked), gpu_limit(), "the GPU's memory");
+  refuse_beyond(static_cast<double>(asked), gpu_limit(gpu), "the GPU's memory");
 
-  const size_t n = asked > 0 ? asked : default_size(gpu.multiProcessorCount);
+  const size_t n = asked > 0 ? asked : default_size(gpu);
   const bool timed = device_keeps_time();
   const bool cached = 2 * n * sizeof(float) < 1.5 * gpu.l2CacheSize;
   std::printf("%zu floats on %s\n", n, gpu.name);

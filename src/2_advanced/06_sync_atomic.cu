@@ -320,7 +320,8 @@ void count_file(ladder::Lesson& lesson, const std::string& path) {
 
 void run_lesson(ladder::Lesson& lesson) {
   if (lesson.options().has("--input")) return count_file(lesson, lesson.options().text("--input"));
-  const ladder::Shape shape = lesson.size(/*bytes_per_element=*/1);
+  const ladder::LongestLaunch global_atomics{/*h100_ms=*/49};
+  const ladder::Shape shape = lesson.size(/*bytes_per_element=*/1, global_atomics);
 
   lesson.section("One counter, many threads", [&] { show_lost_update(lesson); });
   lesson.section("A compare-and-swap loop", [&] { show_compare_and_swap(lesson); });

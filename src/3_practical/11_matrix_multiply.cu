@@ -117,10 +117,12 @@ void show_occupancy(ladder::Lesson& lesson) {
 }
 
 void run_lesson(ladder::Lesson& lesson) {
-  const ladder::Shape shape = lesson.size([](const ladder::Shape& sides) {
+  const auto bytes_needed = [](const ladder::Shape& sides) {
     const double m = sides.side(0) + 1, n = sides.side(1) + 1, k = sides.side(2) + 1;
     return (m * k + k * n) * sizeof(float) + m * n * sizeof(double);
-  });
+  };
+  const ladder::LongestLaunch naive{/*h100_ms=*/276};
+  const ladder::Shape shape = lesson.size(bytes_needed, naive);
 
   compare_products(lesson, "sgemm", shape);
   lesson.check_shapes([](auto& same, auto& sides) { compare_products(same, "sgemm", sides); },

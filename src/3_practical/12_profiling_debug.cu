@@ -283,11 +283,25 @@ std::vector<roofline::Point> measure_kernels(ladder::Lesson& lesson, const ladde
   return points;
 }
 
+// Some kernels touch only one array, so each must be too large for the cache.
+bool stays_cached(ladder::Lesson& lesson, size_t n) {
+  return n * sizeof(float) < 1.5 * lesson.gpu().properties.l2CacheSize;
+}
+
+// The default grows on a GPU whose cache would hold it.
+ladder::Shape choose_size(ladder::Lesson& lesson) {
+  constexpr double bytes_per_element = 3 * sizeof(float);
+  size_t n = lesson.size(bytes_per_element).count();
+  if (lesson.quick() || lesson.options().size()) return {n};
+  while (stays_cached(lesson, n) && 2 * n * bytes_per_element <= lesson.room()) n *= 2;
+  return {n};
+}
+
 void report_roofline(ladder::Lesson& lesson, const ladder::Shape& shape,
                      const roofline::Ceilings& ceilings,
                      const std::vector<roofline::Point>& points) {
   const cudaDeviceProp& gpu = lesson.gpu().properties;
-  const bool cached = shape.count() * sizeof(float) < 1.5 * gpu.l2CacheSize;
+  const bool cached = stays_cached(lesson, shape.count());
   const std::string title = format("Roofline of %s, %s f32%s", gpu.name, shape.text().c_str(),
                                    cached ? " (too small to measure main memory)" : "");
   lesson.print(format("\n%s: the ridge is at %.1f FLOP/byte", title.c_str(), ceilings.ridge()));
@@ -303,7 +317,7 @@ void report_roofline(ladder::Lesson& lesson, const ladder::Shape& shape,
 }
 
 void run_lesson(ladder::Lesson& lesson) {
-  const ladder::Shape shape = lesson.size(/*bytes_per_element=*/3 * sizeof(float));
+  const ladder::Shape shape = choose_size(lesson);
 
   lesson.section("one saxpy, three clocks", [&] { compare_clocks(lesson, shape.count()); });
   compare_cache_states(lesson, shape.count());

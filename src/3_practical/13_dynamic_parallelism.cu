@@ -365,7 +365,8 @@ void write_picture(ladder::Lesson& lesson, const ladder::Shape& shape) {
 }
 
 void run_lesson(ladder::Lesson& lesson) {
-  const ladder::Shape shape = lesson.size(/*bytes_per_element=*/sizeof(Dwell));
+  const ladder::LongestLaunch flat{/*h100_ms=*/17};
+  const ladder::Shape shape = lesson.size(/*bytes_per_element=*/sizeof(Dwell), flat);
   compare_renderers(lesson, shape);
   lesson.check_shapes(compare_renderers, {{1, 1}, {3, 257}, {35, 79}, {515, 33}});
   lesson.section("the picture", [&] { write_picture(lesson, shape); });

@@ -392,8 +392,10 @@ void compare_histograms(ladder::Lesson& lesson, const ladder::Shape& shape) {
 }
 
 void run_lesson(ladder::Lesson& lesson) {
+  const ladder::LongestLaunch chained_scan{/*h100_ms=*/23};
   // The input, the output and a little for the tiles' statuses.
-  const ladder::Shape shape = lesson.size(/*bytes_per_element=*/2 * sizeof(float) + 0.01);
+  const ladder::Shape shape =
+      lesson.size(/*bytes_per_element=*/2 * sizeof(float) + 0.01, chained_scan);
   const size_t smaller = std::min<size_t>(shape.count(), 1 << 25);  // for all but the scan
 
   compare_tiles(lesson, {ceil_div(smaller, row_length)});

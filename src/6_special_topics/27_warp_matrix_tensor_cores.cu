@@ -180,7 +180,8 @@ void compare_int8_products(ladder::Lesson& lesson, const ladder::Shape& shape) {
 }
 
 void run_lesson(ladder::Lesson& lesson) {
-  const ladder::Shape shape = lesson.size(ladder::ProductProblem<half, int>::bytes_needed);
+  const ladder::Shape shape =
+      lesson.size(ladder::ProductProblem<half, int>::bytes_needed, ladder::longest_product);
   lesson.gpu().require_sm(75, "this use of Tensor Cores");
 
   lesson.section("One 16 x 16 tile: relative error against f32 inputs summed in double", [&] {

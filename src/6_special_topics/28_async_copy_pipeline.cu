@@ -109,14 +109,14 @@ void compare_products(ladder::Lesson& lesson, const ladder::Shape& shape) {
 void compare_other_size(ladder::Lesson& lesson, const std::string& name,
                         const ladder::Shape& shape) {
   require_wgmma(lesson.gpu());
-  ladder::require(Problem::bytes_needed(shape) < ladder::Gpu::free_bytes(),
+  ladder::require(Problem::bytes_needed(shape) < lesson.gpu().free_bytes(),
                   shape.text() + " does not fit in the GPU's memory");
   Problem problem(shape);
   compare_on_hopper(lesson, problem, name, Steps::fastest);
 }
 
 void run_lesson(ladder::Lesson& lesson) {
-  const ladder::Shape shape = lesson.size(Problem::bytes_needed);
+  const ladder::Shape shape = lesson.size(Problem::bytes_needed, ladder::longest_product);
   lesson.gpu().require_sm(75, "mma.sync");
 
   compare_products(lesson, shape);

@@ -232,8 +232,8 @@ struct Choice {
   double microseconds;
 };
 
-Choice fastest_tiling(const Convolution& layer, int index) {
-  constexpr int repeats = 8, samples = 3;
+Choice fastest_tiling(const Convolution& layer, int index, int repeats) {
+  constexpr int samples = 3;
   std::optional<Choice> best;
   for (const int warps : {1, 2, 3, 6, 9, most_warps}) {
     for (const Tiling& tiling : tilings(warps)) {
@@ -251,7 +251,9 @@ Choice fastest_tiling(const Convolution& layer, int index) {
 }
 
 // Returns the table of what was chosen.
-std::string tuned_step(ladder::Experiment& experiment, Engine& engine) {
+std::string tuned_step(ladder::Lesson& lesson, ladder::Experiment& experiment, Engine& engine) {
+  // On a slow GPU, fewer kernels are enough to outlast the launch of their graph.
+  const int repeats = static_cast<int>(std::clamp(16 / lesson.slowdown(), 1.0, 8.0));
   std::vector<Convolve> chosen(engine.layers.size());
   std::string table = format("\n  %-22s %7s %8s %6s %7s  fastest tiling", "layer", "pixels",
                              "channels", "terms", "us");
@@ -259,7 +261,7 @@ std::string tuned_step(ladder::Experiment& experiment, Engine& engine) {
     const Layer& layer = engine.net.layers[i];
     if (layer.is_pooling()) continue;
     const Convolution convolution = engine.convolution(i);
-    const Choice choice = fastest_tiling(convolution, i);
+    const Choice choice = fastest_tiling(convolution, i, repeats);
     chosen[i] = choice.tiling;
     table += format("\n  %-22s %7d %8d %6d %7.1f  %s", layer.name.c_str(), convolution.pixels,
                     layer.window.out.channels, layer.terms(), choice.microseconds,
@@ -342,7 +344,7 @@ void compare_steps(ladder::Lesson& lesson, const std::string& name, Engine& engi
   inference.step("split sums, mma.sync", [&] { engine.run(split); });
   graph_step(inference, "graph, WMMA", engine, launch_wmma);
   graph_step(inference, "graph, split sums", engine, split);
-  if (lesson.timed() && !lesson.quick()) lesson.print(tuned_step(inference, engine));
+  if (lesson.timed() && !lesson.quick()) lesson.print(tuned_step(lesson, inference, engine));
 }
 
 // No tile divides this network's channels, and the timing could choose any tiling, so all are run.

@@ -283,7 +283,8 @@ void run_lesson(ladder::Lesson& lesson) {
   most_iterations(lesson);  // refuses a bad value before any work
   if (lesson.options().has("--matrix"))
     return solve_file(lesson, lesson.options().text("--matrix"));
-  const ladder::Shape bodies = lesson.size(/*bytes_per_element=*/64);
+  const ladder::LongestLaunch naive_gravity{/*h100_ms=*/25, /*power=*/2};
+  const ladder::Shape bodies = lesson.size(/*bytes_per_element=*/64, naive_gravity);
 
   lesson.print("\nMonte Carlo integration in eight dimensions");
   const plot::Chart errors = monte_carlo::converge(lesson);

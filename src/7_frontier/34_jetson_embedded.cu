@@ -311,7 +311,7 @@ Plans plan_all(ladder::Lesson& lesson, const GridMap& map,
   const size_t cells = map.blocked.size(), block_bytes = cells * planner::workspace_bytes_per_cell;
   const size_t blocks =
       std::min({list.size(), size_t{4} * lesson.gpu().multiprocessors(),
-                std::max<size_t>(ladder::Gpu::free_bytes() / 4 / block_bytes, 1)});
+                std::max<size_t>(lesson.gpu().free_bytes() / 4 / block_bytes, 1)});
   DeviceBuffer<uint8_t> blocked(map.blocked);
   DeviceBuffer<planner::Query> queries(list);
   DeviceBuffer<planner::Distance> distances(blocks * cells), answers(list.size());

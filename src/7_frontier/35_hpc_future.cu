@@ -207,7 +207,11 @@ void read_weights_baseline(ladder::Experiment& experiment, const Weights& weight
 void compare_full_size_decoding(ladder::Lesson& lesson) {
   const gpt2::Config config{/*vocabulary=*/50257, /*context=*/1024, /*width=*/768, /*layers=*/12};
   const gpt2::Checkpoint model = seeded_checkpoint(config);
-  const Request request{{50256}, lesson.full() ? 256 : 32, {/*temperature=*/1, /*seed=*/1}};
+  // A step is many short launches, so it is the lesson's length that a slow GPU puts at risk.
+  const ladder::LongestLaunch plain_step{/*h100_ms=*/57};
+  const int tokens =
+      lesson.full() ? 256 : ladder::within_time({32}, plain_step, lesson.slowdown()).side(0);
+  const Request request{{50256}, tokens, {/*temperature=*/1, /*seed=*/1}};
   const Weights weights(model);
   Generator generator(lesson.gpu(), weights, request);
   Judge judge(model, request);

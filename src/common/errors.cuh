@@ -42,8 +42,13 @@ inline void check_cuda(cudaError_t error, const char* call, const char* file, in
   if (const char* reason = why_cuda_cannot_run(error)) {
     throw CannotRun(format("%s (%s)", reason, cudaGetErrorName(error)));
   }
-  throw Fault(format("%s:%d: %s failed: %s (%s)", file, line, call, cudaGetErrorString(error),
-                     cudaGetErrorName(error)));
+  // A timeout stays a fault, because a kernel that never ends gives one too.
+  const char* hint = error == cudaErrorLaunchTimeout
+                         ? "; a GPU that drives a display stops any kernel after a few seconds, so "
+                           "pass a smaller --size, or look for a loop or a wait that never ends"
+                         : "";
+  throw Fault(format("%s:%d: %s failed: %s (%s)%s", file, line, call, cudaGetErrorString(error),
+                     cudaGetErrorName(error), hint));
 }
 
 // Waits for the GPU. A sync alone would miss a launch that was refused.

@@ -57,6 +57,13 @@ inline std::string draft_path(const std::string& path) {
   return exists(status) && !is_regular_file(status) ? path : path + ".ladder-draft";
 }
 
+inline void make_folder_for(const std::string& path) {
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw file_error("make the folder", folder.string(), error.value());
+}
+
 // Lets a lesson refuse a bad output path before it does the work.
 inline void check_writable(const std::string& path) {
   std::error_code ignored;

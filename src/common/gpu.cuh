@@ -1,8 +1,11 @@
 // The GPU in use, and proof that this program's kernels run on it.
 #pragma once
 
+#include <algorithm>
+#include <fstream>
 #include <string>
 
+#include "capacity.hpp"
 #include "errors.cuh"
 
 namespace ladder {
@@ -30,10 +33,18 @@ struct Gpu {
     return value;
   }
 
-  static size_t free_bytes() {
+  Speed speed() const {
+    return {capability(), multiprocessors(), attribute(cudaDevAttrClockRate),
+            attribute(cudaDevAttrMemoryClockRate), attribute(cudaDevAttrGlobalMemoryBusWidth)};
+  }
+
+  // An integrated GPU shares the host's memory, where CUDA counts cached files as used.
+  size_t free_bytes() const {
     size_t free = 0, total = 0;
     CUDA_CHECK(cudaMemGetInfo(&free, &total));
-    return free;
+    if (!attribute(cudaDevAttrIntegrated)) return free;
+    std::ifstream meminfo("/proc/meminfo");
+    return std::max(free, available_bytes(meminfo));
   }
 
   // Skips the step unless both the GPU and the build have sm_<least>. A new GPU can be running code

@@ -36,7 +36,7 @@ static __global__ void report_wgmma(int* present) {
 
 inline void require_wgmma(const Gpu& gpu) {
   require(gpu.capability() == 90,
-          format("wgmma needs sm_90, and this GPU is sm_%d", gpu.capability()));
+          format("only Hopper (sm_90) has wgmma, and this GPU is sm_%d", gpu.capability()));
   DeviceBuffer<int> present(1);
   report_wgmma<<<1, 1>>>(present.data());
   finish_kernels();

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "capacity.hpp"
 #include "errors.cuh"
 #include "experiment.cuh"
 #include "gpu.cuh"
@@ -32,6 +33,8 @@ struct About {
       : name(std::filesystem::path(source_file).stem().string()),
         sizes(std::move(sizes)),
         options(std::move(options)) {}
+
+  std::string number() const { return name.substr(0, name.find('_')); }
 
   std::string name;
   Sizes sizes;
@@ -59,23 +62,31 @@ class Lesson {
     return *gpu_;
   }
 
-  // The size to run at, given the GPU memory that a size needs. A default shrinks until it fits; a
-  // --size that does not fit is refused.
-  Shape size(const std::function<double(const Shape&)>& bytes_needed) {
+  // How many times slower than an H100 this GPU may be. --full does the same work on every GPU.
+  double slowdown() { return full() ? 1 : gpu().speed().slowdown(); }
+
+  // The most bytes that a lesson should ask for.
+  double room() { return std::min(gpu_room(), host_room()); }
+
+  // The size to run at, given the GPU memory that a size needs. A default shrinks until the GPU has
+  // the speed and the memory for it; a --size that does not fit is refused.
+  Shape size(const std::function<double(const Shape&)>& bytes_needed, LongestLaunch launch = {}) {
     if (const std::optional<Shape>& chosen = options_.size()) {
       require_memory(bytes_needed(*chosen), "--size " + options_.text("--size"));
       return *chosen;
     }
-    Shape shape = quick() ? about_.sizes.quick : full() ? about_.sizes.full : about_.sizes.usual;
-    gpu();
-    while (bytes_needed(shape) > std::min(gpu_room(), host_room()) && shape.count() > 1) {
-      for (size_t& side : shape.sides) side = ceil_div(side, 2);
+    const Sizes& sizes = about_.sizes;
+    const Shape& wanted = quick() ? sizes.quick : full() ? sizes.full : sizes.usual;
+    Shape shape = quick() || full() ? wanted : within_time(wanted, launch, slowdown());
+    while (bytes_needed(shape) > room() && shape.count() > 1) shape = shape.halved();
+    if (shape.sides != wanted.sides) {
+      print("size " + shape.text() + " in place of " + wanted.text() + ", to suit this machine");
     }
     return shape;
   }
 
-  Shape size(double bytes_per_element) {
-    return size([=](const Shape& shape) { return bytes_per_element * shape.count(); });
+  Shape size(double bytes_per_element, LongestLaunch launch = {}) {
+    return size([=](const Shape& shape) { return bytes_per_element * shape.count(); }, launch);
   }
 
   // Refuses, before any allocation, an input that needs `bytes` on the GPU and cannot have them.
@@ -86,7 +97,6 @@ class Lesson {
                             byte_size(bytes).c_str(), place, byte_size(room).c_str()));
     };
     refuse_beyond(host_room(), "the host's memory");
-    gpu();
     refuse_beyond(gpu_room(), "the GPU's memory");
   }
 
@@ -157,7 +167,7 @@ class Lesson {
     if (options_.has("--json")) {
       Results& results = report_.results;
       const char* commit = std::getenv("LADDER_COMMIT");
-      results.lesson = about_.name.substr(0, about_.name.find('_'));
+      results.lesson = about_.number();
       results.gpu = gpu().properties.name;
       results.toolkit = format("%d.%d", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
       results.commit = commit ? commit : "unknown";
@@ -168,7 +178,7 @@ class Lesson {
 
  private:
   // Libraries need workspace on the GPU; the host also holds references and downloaded results.
-  static double gpu_room() { return 0.9 * Gpu::free_bytes(); }
+  double gpu_room() { return 0.9 * gpu().free_bytes(); }
   static double host_room() { return 0.45 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE); }
 
   About about_;
@@ -187,7 +197,7 @@ inline int run(const About& about, int argc, char** argv,
     return static_cast<int>(status);
   };
   try {
-    const Options options(about.sizes, about.options, {argv + 1, argv + argc});
+    const Options options(about.number(), about.sizes, about.options, {argv + 1, argv + argc});
     if (options.has("--help")) {
       std::printf("Usage: %s [OPTIONS]\n%s", about.name.c_str(), options.help().c_str());
       return 0;

@@ -94,8 +94,14 @@ inline Shape parse_shape(const std::string& text, const Sizes& sizes) {
 class Options {
  public:
   // Throws BadInput for anything wrong, so that the lesson stops before it does any work.
-  Options(const Sizes& sizes, std::vector<Option> own, const std::vector<std::string>& words)
+  Options(const std::string& lesson, const Sizes& sizes, std::vector<Option> own,
+          const std::vector<std::string>& words)
       : known_(std::move(own)) {
+    // An output that the user does not name must never land on a file of theirs.
+    for (Option& option : known_) {
+      if (option.kind != Option::output_file || option.fallback.empty()) continue;
+      option.fallback = "ladder-output/" + lesson + "/" + option.fallback;
+    }
     known_.insert(
         known_.end(),
         {{"--size", Option::value, sizes.meaning + " (default " + sizes.usual.text() + ")"},
@@ -108,7 +114,7 @@ class Options {
     if (has("--help")) return;
     if (has("--quick") && has("--full")) throw BadInput("pass --quick or --full, not both");
     if (has("--size")) size_ = parse_shape(text("--size"), sizes);
-    check_outputs();
+    prepare_outputs();
   }
 
   bool has(const std::string& name) const { return given_.count(name) != 0; }
@@ -182,7 +188,7 @@ class Options {
     }
   }
 
-  void check_outputs() const {
+  void prepare_outputs() const {
     for (const Option& output : known_) {
       const std::string path = text(output.name);
       if (output.kind != Option::output_file || path.empty()) continue;
@@ -196,6 +202,7 @@ class Options {
           if (same_file(path, input)) throw BadInput(output.name + " would overwrite " + input);
         }
       }
+      if (!has(output.name)) make_folder_for(path);
       check_writable(path);
     }
   }

@@ -1,6 +1,7 @@
 // The reference for the matrix-multiply lessons: every element of a product, in double precision.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <type_traits>
@@ -63,9 +64,15 @@ std::vector<double> reference_product(const std::vector<T>& a, const std::vector
 
   const DeviceBuffer<T> device_a(a), device_b(b);
   DeviceBuffer<double> device_c(m * n);
-  product_in_double<<<ceil_div(m * n, 256), 256>>>(device_a.data(), device_b.data(),
-                                                   device_c.data(), m, n, k);
-  finish_kernels();
+  // A band of rows a launch: most GPUs are so slow at doubles that one launch would take seconds.
+  constexpr size_t most_terms_a_launch = size_t{1} << 31;
+  const size_t band = ceil_div(most_terms_a_launch, n * k);
+  for (size_t row = 0; row < m; row += band) {
+    const size_t rows = std::min(band, m - row);
+    product_in_double<<<ceil_div(rows * n, 256), 256>>>(device_a.data() + row * k, device_b.data(),
+                                                        device_c.data() + row * n, rows, n, k);
+    finish_kernels();
+  }
   c = device_c.download();
   const Verdict verdict = check_product(a, b, c, m, n, k);
   if (!verdict.right) throw Fault("the reference product is wrong: " + verdict.mistake);

@@ -11,6 +11,12 @@
 
 namespace ladder {
 
+// How many pieces cover `total`. Unlike (total + piece - 1) / piece, it cannot overflow.
+template <class T, class U>
+constexpr T ceil_div(T total, U piece) {
+  return total / static_cast<T>(piece) + (total % static_cast<T>(piece) != 0 ? 1 : 0);
+}
+
 struct Shape {
   Shape(std::initializer_list<size_t> sides) : sides(sides) {}
   explicit Shape(std::vector<size_t> sides) : sides(std::move(sides)) {}
@@ -22,6 +28,12 @@ struct Shape {
     size_t product = 1;
     for (const size_t length : sides) product *= length;
     return product;
+  }
+
+  Shape halved() const {
+    Shape half = *this;
+    for (size_t& length : half.sides) length = ceil_div(length, 2);
+    return half;
   }
 
   // "1023", "2^28", "300x200" or "4096^3".
@@ -40,11 +52,5 @@ struct Shape {
 
   std::vector<size_t> sides;
 };
-
-// How many pieces cover `total`. Unlike (total + piece - 1) / piece, it cannot overflow.
-template <class T, class U>
-constexpr T ceil_div(T total, U piece) {
-  return total / static_cast<T>(piece) + (total % static_cast<T>(piece) != 0 ? 1 : 0);
-}
 
 }  // namespace ladder

@@ -68,6 +68,10 @@ inline double tensor_sum_error(double terms) {
   return FLT_EPSILON * terms * (2 + std::sqrt(terms) / 8);
 }
 
+// An allowance for 4096^3, far above what an H100 needs, because a small GPU falls behind by more
+// than its peak rates say: it has few FP64 lanes for the reference, and may have no Tensor Cores.
+inline constexpr LongestLaunch longest_product{/*h100_ms=*/60};
+
 // Random operands of an MxNxK shape, and their product in double precision.
 template <class In, class Out>
 class ProductProblem {

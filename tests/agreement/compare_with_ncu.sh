@@ -12,7 +12,9 @@ metrics=$(printf '%s.sum,' \
   l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{ld,st})
 if ! csv=$("$ncu" --clock-control none --csv --print-units base --metrics "${metrics%,}" "$1"); then
   echo "$csv"
-  [[ $csv == *ERR_NVGPUCTRPERM* ]] && exit 77
+  # The user may not read the counters, the GPU has none for ncu, or another tool holds them.
+  cannot_attach='ERR_NVGPUCTRPERM|Profiling is not supported on|driver resource was unavailable'
+  [[ $csv =~ $cannot_attach ]] && exit 77
   exit 1
 fi
 

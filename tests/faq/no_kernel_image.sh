@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# no_kernel_image.sh NVCC...: SASS for another generation does not run, and -arch=native cures it.
+# no_kernel_image.sh NVCC...: SASS for another major number does not run; -arch=native cures it.
 set -euo pipefail
 here=$(dirname "$0")
 # shellcheck source=tests/expect.sh

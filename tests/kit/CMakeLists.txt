@@ -3,6 +3,20 @@ ladder_add_program(flawed_lesson "${CMAKE_CURRENT_SOURCE_DIR}/flawed_lesson.cu")
 ladder_add_test(kit.flawed_lesson GPU ${on_simulator_must_run}
                 COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/flawed_lesson.sh" "${bin}/flawed_lesson")
 
+# Real lessons meet made-up GPUs. That takes nvcc, since the simulator always runs the quick size.
+# Lesson 28 stands for what they need: cuBLAS and sm_75.
+if(ladder_backend STREQUAL "gpu" AND TARGET 28_async_copy_pipeline AND TARGET 12_profiling_debug)
+  set(mock "--pre-include=${CMAKE_CURRENT_SOURCE_DIR}/mocked_gpu.cuh")
+  foreach(name 04_vector_add 11_matrix_multiply 12_profiling_debug)
+    ladder_meet_needs(${name})
+    ladder_add_program(mocked_${name} "${${name}_source}" FLAGS "${mock}" LIBRARIES ${libraries})
+  endforeach()
+  ladder_add_program(mocked_needs_wgmma "${CMAKE_CURRENT_SOURCE_DIR}/needs_wgmma.cu"
+                     LEAST_SM 75 FLAGS "${mock}")
+  ladder_add_test(kit.mocked_gpu MUST_RUN
+                  COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/mocked_gpu.sh" "${bin}")
+endif()
+
 # The host logic needs no CUDA, so it is built once, beside the simulator.
 if(NOT ladder_backend STREQUAL "cpu")
   return()

@@ -15,7 +15,8 @@ Sizes sizes_of_rank(size_t rank) {
 }
 
 Options parse(const std::vector<std::string>& words) {
-  return {sizes_of_rank(2),
+  return {"30",
+          sizes_of_rank(2),
           {{"--input", Option::input_file, "a file"},
            {"--output", Option::output_file, "a file", "picture.png"},
            {"--angle", Option::value, "degrees", "30"}},
@@ -79,13 +80,30 @@ TEST(Options, NumbersHaveAFallbackAndARange) {
   expect_refusal([] { parse({"--angle", "1.5"}).integer("--angle", 0, 9); }, "not a whole number");
 }
 
+TEST(Options, OnlyDefaultOutputsGoToTheLessonsFolder) {
+  namespace fs = std::filesystem;
+  fs::remove_all("ladder-output");
+  EXPECT_EQ(parse({"--output", "picture.png"}).text("--output"), "picture.png");
+  EXPECT_NE(parse({"--help"}).help().find("ladder-output/30/picture.png"), std::string::npos);
+  EXPECT_FALSE(fs::exists("ladder-output"));
+
+  write_file("ladder-output", "a file in the way");
+  expect_refusal([] { parse({}); }, "cannot make the folder ladder-output/30");
+  EXPECT_TRUE(fs::remove("ladder-output"));
+
+  EXPECT_EQ(parse({"--input", "picture.png"}).text("--output"), "ladder-output/30/picture.png");
+  EXPECT_TRUE(fs::is_directory("ladder-output/30"));
+}
+
 TEST(Options, NoOutputMayOverwriteAnInput) {
-  expect_refusal([] { parse({"--input", "./picture.png"}); }, "both name picture.png");
+  expect_refusal([] { parse({"--input", "./ladder-output/30/picture.png"}); },
+                 "both name ladder-output/30/picture.png");
   expect_refusal([] { parse({"--input", "a", "--json", "a"}); }, "both name a");
 }
 
 Options parse_with_folder(const std::vector<std::string>& words) {
-  return {sizes_of_rank(1),
+  return {"31",
+          sizes_of_rank(1),
           {Option::folder("--model", "a model", "digits", {"config.json", "model.safetensors"})},
           words};
 }

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Each bug of lesson 29 must be caught by the tool that the table on its page names.
 set -uo pipefail
+# shellcheck source=tests/lessons/sanitizer_attaches.sh
+source "${BASH_SOURCE%/*}/sanitizer_attaches.sh"
 
 lesson=$1
 page=$(dirname "$0")/../../docs/lessons/29_debugging_best_practices.md
@@ -32,10 +34,9 @@ expect() {
   shift 3
   "$@" --bug "$bug" >"$bug.txt" 2>&1 </dev/null
   status=$?
+  skip_unless_attached "$(<"$bug.txt")"
   if grep -q 'lets kernels use any host memory' "$bug.txt"; then
     echo "$bug: not a fault on this system"
-  elif grep -q 'Device not supported' "$bug.txt"; then
-    skip "compute-sanitizer does not support this device"
   elif [[ $status == "$wanted" ]] && grep -Eq "$pattern" "$bug.txt"; then
     echo "$bug: caught"
     caught=$((caught + 1))

@@ -14,12 +14,15 @@ expect 2 'cannot read' "$lesson" --input missing.png
 expect 2 'cut off' "$lesson" --input short.ppm
 expect 2 'above --high' "$lesson" --low 200 --high 100
 expect 2 'too large' "$lesson" --size 46341x46341
-expect 2 'both name' "$lesson" --input grey.png
+expect 2 'both name' "$lesson" --input ladder-output/30/grey.png
 
 "$lesson" --size 8 --input dot.pbm >/dev/null 2>&1
 (($? == 77)) && exit 77
 
-expect 0 '1x1 blurred.png PASS' "$lesson" --size 8 --input dot.pbm
+echo "the user's own" >grey.png
+expect 0 '1x1 ladder-output/30/blurred.png PASS' "$lesson" --size 8 --input dot.pbm
+expect 0 "^the user's own $" cat grey.png
+expect 0 PNG head -c 4 ladder-output/30/grey.png
 expect 0 '0 failed' "$lesson" --size 8 --input shallow.pgm --overview shallow.png
 expect 0 '0 failed' "$lesson" --size 8 --input deep.pgm --overview deep.png
 cmp shallow.png deep.png

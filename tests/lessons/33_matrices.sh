@@ -21,7 +21,7 @@ matrix symmetric "3 3 5" "1 1 4e200" "2 2 5e200" "3 3 9e200" "2 1 -1e200" "3 2 2
 (($? == 77)) && exit 77
 expect 0 "3 rows, 7 non-zeros.* Jacobi: 3 iterations.* no preconditioner: 3 iterations" \
   "$lesson" --matrix m.mtx --compare
-expect 0 "</svg>" cat convergence.svg
+expect 0 "</svg>" cat ladder-output/33/convergence.svg
 expect 2 "more than --iterations 1" "$lesson" --matrix m.mtx --iterations 1
 
 # Its eigenvalues are 3 and -1, and A * ones meets only the first.

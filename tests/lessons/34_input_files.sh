@@ -34,4 +34,4 @@ expect 1 "line 2 says 6.41421000" "${plan[@]}"
 
 # A blank wall gives no depth, and a robot that sees no ground must not move.
 expect 0 "no ground is in sight no path" "$lesson" --left left.pgm --right left.pgm "${camera[@]}"
-expect 0 "element vertex 0" cat cloud.ply
+expect 0 "element vertex 0" cat ladder-output/34/cloud.ply

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # sanitize.sh TOOL PROGRAM [ARGUMENT...]: the program passes, and compute-sanitizer finds nothing.
 set -u
+# shellcheck source=tests/lessons/sanitizer_attaches.sh
+source "${BASH_SOURCE%/*}/sanitizer_attaches.sh"
 
 if ! command -v compute-sanitizer >/dev/null || ! nvidia-smi -L &>/dev/null; then
   echo "needs a GPU and compute-sanitizer"
@@ -13,6 +15,7 @@ if [[ $1 == racecheck ]]; then options+=(--kernel-name-exclude kns=ZN8cusparse);
 output=$(compute-sanitizer "${options[@]}" "${@:2}" 2>&1)
 status=$?
 echo "$output"
+skip_unless_attached "$output"
 # Only memcheck can follow kernels that launch kernels.
 [[ $output != *"Dynamic Parallelism is not supported by the selected tool"* ]] || exit 77
 exit "$status"

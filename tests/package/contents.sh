@@ -5,7 +5,8 @@ source "${BASH_SOURCE%/*}/setup.sh"
 checkout="$scratch/my cuda (1)"
 copy_course "$checkout"
 cd "$checkout" || exit 1
-mkdir work && touch work/answer.cu src/1_basics/{hello_cuda,picture.png}
+mkdir -p work src/1_basics/ladder-output/09
+touch work/answer.cu src/1_basics/{hello_cuda,picture.png,ladder-output/09/rotated.png}
 
 expect 0 "" cmake -S . -B build -G "Unix Makefiles" -DLADDER_BACKEND=cpu -DLADDER_TESTS=OFF
 expect 0 "" cmake --install build --prefix "$scratch/installed"
@@ -15,7 +16,7 @@ expect 0 "" tar -xf "$scratch"/cuda-ladder-*.tar.gz -C "$scratch" --one-top-leve
 expect 0 "" diff -r "$scratch/installed" "$scratch/unpacked"
 
 # Of a used checkout, only these stay behind.
-rm -r build work src/1_basics/{hello_cuda,picture.png}
+rm -r build work src/1_basics/{hello_cuda,picture.png,ladder-output}
 expect 0 "" diff -r -x .installed -x __pycache__ . "$scratch/installed/share/cuda-ladder"
 expect 0 "Lesson 01" "$scratch/unpacked/bin/ladder" export 1
 
