@@ -2,12 +2,13 @@
 
 # Makes the target ladder::NAME if the library is there, and otherwise sets NAME_problem to the
 # reason and the fix. Either way it adds a line to libraries.txt, for `ladder doctor`.
+# An ON_HOST library has nothing to do with the GPU, so the simulator links the real one.
 function(ladder_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "IN_TOOLKIT" "FIX" "HEADERS;LINKS;ROOTS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "IN_TOOLKIT;ON_HOST" "FIX" "HEADERS;LINKS;ROOTS")
   foreach(link IN LISTS arg_LINKS)
     set_property(GLOBAL PROPERTY ladder_library_of_${link} ${name})
   endforeach()
-  if(ladder_backend STREQUAL "cpu" AND arg_LINKS)
+  if(ladder_backend STREQUAL "cpu" AND arg_LINKS AND NOT arg_ON_HOST)
     list(GET arg_HEADERS 0 header)
     if(EXISTS "${PROJECT_SOURCE_DIR}/simulator/include/${header}")
       add_library(ladder::${name} INTERFACE IMPORTED GLOBAL)
@@ -88,7 +89,9 @@ macro(ladder_find_libraries)
   ladder_library(cudnn HEADERS cudnn.h LINKS cudnn
                  ROOTS ${CUDNN_ROOT} $ENV{CUDNN_ROOT} $ENV{CONDA_PREFIX} ${ladder_wheel}
                  FIX "install libcudnn9-dev-cuda-${ladder_cuda_major}, or set CUDNN_ROOT")
-  ladder_library(stb HEADERS stb_image.h stb_image_write.h FIX "install libstb-dev")
+  ladder_library(png ON_HOST HEADERS png.h LINKS png FIX "install libpng-dev")
+  ladder_library(jpeg ON_HOST HEADERS jpeglib.h LINKS jpeg FIX "install libjpeg-dev")
+  ladder_library(sndfile ON_HOST HEADERS sndfile.h LINKS sndfile FIX "install libsndfile1-dev")
   ladder_library(egl HEADERS EGL/egl.h GL/gl.h LINKS EGL OpenGL
                  FIX "install libegl-dev, libgl-dev and libopengl-dev")
   ladder_library(vulkan HEADERS vulkan/vulkan.h LINKS vulkan FIX "install libvulkan-dev")

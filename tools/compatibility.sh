@@ -68,7 +68,7 @@ build_row() {
   if [[ $cuda == none ]]; then
     install_for cpu
   else
-    install_for gpu libstb-dev nlohmann-json3-dev lib{egl,gl,opengl,vulkan,openmpi}-dev
+    install_for gpu nlohmann-json3-dev lib{png,jpeg,sndfile1,egl,gl,opengl,vulkan,openmpi}-dev
     install_cuda "$cuda"
     use_cuda "$cuda"
     backend=gpu toolkit=$("$CUDACXX" --version | first_version)

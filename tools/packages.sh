@@ -14,9 +14,11 @@ has_package() {
     libegl-dev) has_header EGL/egl.h ;;
     libgl-dev) has_header GL/gl.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;
+    libjpeg-dev) has_header jpeglib.h ;;
     libopengl-dev) has_library OpenGL ;;
     libopenmpi-dev) command -v mpicc ;;
-    libstb-dev) has_header stb/stb_image.h || has_header stb_image.h ;;
+    libpng-dev) has_header png.h ;;
+    libsndfile1-dev) has_header sndfile.h ;;
     libvulkan-dev) has_header vulkan/vulkan.h ;;
     nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
     *) command -v "$1" ;;
@@ -28,9 +30,10 @@ has_library() {
     $("${CXX:-c++}" "-print-file-name=lib$1.a") == /* ]]
 }
 
-# The packages of header-only libraries that the Needs line of SOURCE names, one a line.
-header_packages() {
-  if grep -q '^// Needs:.*stb' "$1"; then echo libstb-dev; fi
+# The packages that SOURCE cannot do without for reading and writing files, one a line.
+format_packages() {
+  if grep -q '^// Build:.* -lpng\b' "$1"; then echo libpng-dev; fi
+  if grep -q '^// Build:.* -ljpeg\b' "$1"; then echo libjpeg-dev; fi
   if grep -q '^// Needs:.*json' "$1"; then echo nlohmann-json3-dev; fi
 }
 

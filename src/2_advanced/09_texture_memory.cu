@@ -3,8 +3,7 @@
 // A rotated photo is read along slanted lines, between its pixels and beyond its edges.
 // How much of that work can the GPU's texture units do, and how exactly?
 //
-// Build: nvcc -O3 -arch=native 09_texture_memory.cu -o texture_memory
-// Needs: stb
+// Build: nvcc -O3 -arch=native 09_texture_memory.cu -lpng -ljpeg -o texture_memory
 
 #include <algorithm>
 #include <array>

@@ -3,8 +3,7 @@
 // Most of a Mandelbrot picture is flat colour, but only computing it shows where. Can a kernel find
 // the detail and launch more kernels there, without going back to the host?
 //
-// Build: nvcc -O3 -arch=native -rdc=true 13_dynamic_parallelism.cu -o dynamic_parallelism
-// Needs: stb
+// Build: nvcc -O3 -arch=native -rdc=true 13_dynamic_parallelism.cu -lpng -o dynamic_parallelism
 
 #include <algorithm>
 #include <climits>
@@ -14,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "../common/formats/image.hpp"
+#include "../common/formats/png.hpp"
 #include "../common/lesson.cuh"
 
 using ladder::ceil_div;

@@ -3,8 +3,8 @@
 // A Fourier transform turns a convolution into one product a frequency, whatever the filter's
 // length. How long must a filter be before that detour beats the direct sum?
 //
-// Build: nvcc -O3 -arch=native 17_cufft.cu -lcufft -o cufft
-// Needs: stb
+// Build: nvcc -O3 -arch=native 17_cufft.cu -lcufft -lpng -o cufft
+// Optional: sndfile
 
 #include <algorithm>
 #include <cmath>
@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "../common/cufft.cuh"
-#include "../common/formats/image.hpp"
-#include "../common/formats/wav.hpp"
+#include "../common/formats/png.hpp"
+#include "../common/formats/sound_file.hpp"
 #include "../common/lesson.cuh"
 
 using ladder::ceil_div;
@@ -373,7 +373,7 @@ void draw_spectrogram(ladder::Lesson& lesson, const ladder::Sound& sound) {
 ladder::Sound choose_sound(ladder::Lesson& lesson) {
   if (!lesson.options().has("--input")) return made_sound(lesson.quick() ? 1 : 10);
   const std::string path = lesson.options().text("--input");
-  ladder::Sound sound = ladder::read_wav(path);
+  ladder::Sound sound = ladder::read_sound(path);
   lesson.print(format("%s: %zu samples at %d Hz, in %d channel(s)", path.c_str(), sound.frames(),
                       sound.sample_rate, sound.channels));
   lesson.require_memory(7.0 * sizeof(float) * sound.frames(), path);
@@ -405,7 +405,7 @@ int main(int argc, char** argv) {
   const ladder::Sizes sizes{"the length of the signal to convolve", /*quick=*/{1 << 12},
                             /*usual=*/{1 << 20}, /*full=*/{1 << 22}, /*longest_side=*/1 << 27};
   const std::vector<ladder::Option> options{
-      {"--input", ladder::Option::input_file, "a WAV file to draw, in place of a made signal"},
+      {"--input", ladder::Option::input_file, "a WAV or FLAC file, in place of a made signal"},
       {"--output", ladder::Option::output_file, "the spectrogram", "spectrogram.png"}};
   return ladder::run({__FILE__, sizes, options}, argc, argv, run_lesson);
 }

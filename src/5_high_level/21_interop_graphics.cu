@@ -3,8 +3,8 @@
 // CUDA computes a mesh, and a graphics API on the same GPU wants it.
 // Can it get there without a trip through the host?
 //
-// Build: nvcc -O3 -arch=native 21_interop_graphics.cu -lEGL -lOpenGL -lvulkan -o interop_graphics
-// Needs: gpu, stb
+// Build: nvcc -O3 -arch=native 21_interop_graphics.cu -lEGL -lOpenGL -lvulkan -lpng -o interop_graphics
+// Needs: gpu
 // Optional: egl, vulkan
 
 #include <cstddef>
@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "../common/formats/image.hpp"
+#include "../common/formats/png.hpp"
 #include "../common/lesson.cuh"
 #include "21_interop_graphics/scene.hpp"
 

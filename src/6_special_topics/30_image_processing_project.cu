@@ -3,8 +3,7 @@
 // A photo goes in, and six come out: grey, blurred, despeckled, its gradient, its edges, equalised.
 // A blur reads 25 pixels for each one that it writes. How close can it come to a plain copy?
 //
-// Build: nvcc -O3 -arch=native 30_image_processing_project.cu -o image_processing_project
-// Needs: stb
+// Build: nvcc -O3 -arch=native 30_image_processing_project.cu -lpng -ljpeg -o image_processing_project
 
 #include <string>
 #include <utility>

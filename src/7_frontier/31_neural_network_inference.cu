@@ -3,8 +3,8 @@
 // A trained network is a file of numbers and a list of layers. Can our own kernels run a real
 // ResNet, give PyTorch's answers, and give them sooner?
 //
-// Build: nvcc -O3 -arch=native 31_neural_network_inference.cu -o neural_network_inference
-// Needs: stb, json, sm_75
+// Build: nvcc -O3 -arch=native 31_neural_network_inference.cu -lpng -ljpeg -o neural_network_inference
+// Needs: json, sm_75
 
 #include <algorithm>
 #include <cmath>

@@ -3,8 +3,7 @@
 // Each frame is uploaded, denoised, searched for motion and downloaded, and the copies take far
 // longer than the kernels. Can the whole trip cost no more than one of the two copies?
 //
-// Build: nvcc -O3 -arch=native 32_realtime_video_processing.cu -lcufft -o realtime_video_processing
-// Needs: stb
+// Build: nvcc -O3 -arch=native 32_realtime_video_processing.cu -lcufft -lpng -ljpeg -o realtime_video_processing
 
 #include <algorithm>
 #include <cstring>

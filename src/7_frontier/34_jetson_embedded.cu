@@ -3,8 +3,8 @@
 // A robot has two cameras, a small GPU that shares the CPU's memory, and 33 ms for each frame.
 // Can it see the room, find the floor and plan a way round the obstacles in that time?
 //
-// Build: nvcc -O3 -arch=native 34_jetson_embedded.cu -o jetson_embedded
-// Needs: stb, sm_75
+// Build: nvcc -O3 -arch=native 34_jetson_embedded.cu -lpng -ljpeg -o jetson_embedded
+// Needs: sm_75
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,8 @@
 // Any bytes must give a whole image or a BadInput. It covers PNG, JPEG and PNM:
 //   clang++ -std=c++17 -g -O1 -fsanitize=fuzzer,address,undefined -Isrc tests/fuzz/image_fuzzer.cpp
+//       -lpng -ljpeg -lz
+
+#include <zlib.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -12,11 +15,12 @@ namespace {
 
 // Mutations would otherwise never get past the checksums to the decoder.
 void repair_png_checksums(std::string& file) {
-  for (size_t at = ladder::png::signature.size(); at + 12 <= file.size();) {
-    const size_t length = ladder::big_endian::number(file, at, 4);
+  auto* bytes = reinterpret_cast<uint8_t*>(file.data());
+  constexpr size_t signature_bytes = 8;
+  for (size_t at = signature_bytes; at + 12 <= file.size();) {
+    const size_t length = png_get_uint_32(bytes + at);
     if (at + 12 + length > file.size()) return;
-    const uint32_t crc = ladder::png::crc32(file.substr(at + 4, 4 + length));
-    for (int i = 0; i < 4; ++i) file[at + 8 + length + i] = static_cast<char>(crc >> (24 - 8 * i));
+    png_save_uint_32(bytes + at + 8 + length, crc32(0, bytes + at + 4, 4 + length));
     at += 12 + length;
   }
 }

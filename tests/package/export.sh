@@ -28,13 +28,15 @@ while read -r source; do
   expect_same "$source" "$name.cu"
 done < <(lesson_sources)
 expect 1 "" grep -E '^#\s*(include *"|pragma once)' ./*.cu
+expect_same "$(find_lesson 17)" 17_*.cu -DLADDER_WITH_SNDFILE
 expect_same "$(find_lesson 21)" 21_*.cu -DLADDER_WITHOUT_EGL
 expect_same "$(find_lesson 21)" 21_*.cu -DLADDER_WITHOUT_VULKAN
 
 head_of() { sed '/^$/q' "$1"; }
 expect 0 "Build: nvcc 01_hello_cuda.cu .*no other package, and no data" head_of 01_*.cu
 expect 0 "libcudnn9-dev" head_of 16_*.cu
-expect 0 "libstb-dev .*looks for data/.* data/coffee.png $" head_of 30_*.cu
+expect 0 "libsndfile1-dev, only for --input.* libpng-dev $" head_of 17_*.cu
+expect 0 "libpng-dev .*libjpeg-dev .*looks for data/.* data/coffee.png $" head_of 30_*.cu
 expect 0 "nlohmann-json3-dev .*data/digits/model.safetensors .*data/imagenet/classes.txt" head_of 31_*.cu
 expect 0 "motorcycle_disparity.png .*motorcycle_left.png .*motorcycle_right.png" head_of 34_*.cu
 

@@ -20,7 +20,7 @@ done
 ((${#sources[@]})) || mapfile -t sources < <(lesson_sources)
 
 has_gpu || stop 77 "bench needs an NVIDIA GPU: the simulator keeps no time"
-install_for gpu libstb-dev nlohmann-json3-dev
+install_for gpu libpng-dev libjpeg-dev nlohmann-json3-dev
 has_package nlohmann-json3-dev || stop 77 "bench needs the package nlohmann-json3-dev"
 if [[ $destination == "$results_folder" ]]; then
   mkdir -p "$destination" || stop 2 "cannot write to $destination; name a file with --output"

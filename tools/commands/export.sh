@@ -18,11 +18,12 @@ packages() {
       -lEGL) echo "libegl-dev" ;;
       -lOpenGL) echo "libgl-dev and libopengl-dev" ;;
       -lvulkan) echo "libvulkan-dev" ;;
+      sndfile) echo "libsndfile1-dev, only for --input: add -DLADDER_WITH_SNDFILE -lsndfile" ;;
       mpi) echo "libopenmpi-dev, only for several ranks: add -ccbin mpicxx -DLADDER_WITH_MPI" ;;
       nccl) echo "libnccl-dev, only for several ranks: add -DLADDER_WITH_NCCL -lnccl" ;;
     esac
   done < <(sed -nE 's,^// (Build|Optional): ,,p' "$source" | tr -s ', ' '\n')
-  header_packages "$source"
+  format_packages "$source"
 }
 
 # The files of data/ that the program names, by themselves or by their folder.

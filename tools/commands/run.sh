@@ -38,7 +38,11 @@ else
   say "no $(has_gpu && echo "CUDA toolkit" || echo "NVIDIA GPU") found: simulating $name on the CPU"
 fi
 
-mapfile -t packages < <(header_packages "$source")
+mapfile -t packages < <(format_packages "$source")
+reads_sound=false
+if [[ " $*" == *" --input"* ]] && grep -q '^// Optional:.*sndfile' "$source"; then
+  reads_sound=true packages+=(libsndfile1-dev)
+fi
 install_for "$backend" "${packages[@]}"
 tree=$builds/$backend
 configure "$tree" "$backend"
@@ -62,6 +66,7 @@ mapfile -t flags < <(
   grep -m1 '^// Build:' "$source" | grep -oE ' (-l|-D|-rdc|--ext|--expt|--use)[^ ]*' | cut -c2-
   sed -nE 's/^ *# *include *[<"](cublas|cufft|curand|cusparse|cudnn)(_v2)?\.h.*/-l\1/p' "$source"
 )
+if $reads_sound && has_package libsndfile1-dev; then flags+=(-DLADDER_WITH_SNDFILE -lsndfile); fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 status=0

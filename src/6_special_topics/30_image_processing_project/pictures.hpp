@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "../../common/formats/alpha.hpp"
 #include "../../common/formats/pixels.hpp"
 #include "../../common/shape.hpp"
 
@@ -32,7 +34,7 @@ inline ladder::Image contact_sheet(const std::vector<ladder::Image>& images) {
 
   std::vector<int> sums(size_t{4} * sheet.width * sheet.height), terms(sums.size());
   for (int i = 0; i < count; ++i) {
-    const ladder::Image rgba = ladder::with_channels(images[i], 4);
+    const ladder::Image rgba = ladder::multiplied_by_alpha(ladder::with_channels(images[i], 4));
     for (int y = 0; y < full_height; ++y) {
       const int start = (i / columns * height + y / shrink) * sheet.width + i % columns * width;
       for (int x = 0; x < full_width; ++x) {
@@ -44,5 +46,5 @@ inline ladder::Image contact_sheet(const std::vector<ladder::Image>& images) {
     }
   }
   for (size_t i = 0; i < sums.size(); ++i) sheet.pixels.push_back(sums[i] / std::max(terms[i], 1));
-  return sheet;
+  return ladder::divided_by_alpha(std::move(sheet));
 }

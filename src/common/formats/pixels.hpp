@@ -31,6 +31,19 @@ inline void check_image_size(size_t width, size_t height) {
   }
 }
 
+// Decoders add rows as they reach them, so a header alone cannot make them fill much memory.
+inline Image empty_image(size_t width, size_t height, int channels) {
+  Image image{static_cast<int>(width), static_cast<int>(height), channels, {}};
+  image.pixels.reserve(width * height * channels);
+  return image;
+}
+
+inline uint8_t* grow_to_row(Image& image, size_t y) {
+  const size_t row_bytes = static_cast<size_t>(image.width) * image.channels;
+  if (image.pixels.size() < (y + 1) * row_bytes) image.pixels.resize((y + 1) * row_bytes);
+  return &image.pixels[y * row_bytes];
+}
+
 // Colour becomes grey by the weights of BT.601. Alpha is dropped, or added as opaque.
 inline Image with_channels(Image image, int channels) {
   if (image.channels == channels) return image;
