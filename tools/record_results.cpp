@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "common/files.hpp"
+#include "common/formats/plain_text.hpp"
 #include "common/status.hpp"
 #include "common/text.hpp"
 
@@ -21,13 +22,11 @@ namespace {
 using Json = nlohmann::ordered_json;
 using ladder::format;
 
-std::string read_text(const std::string& path) {
-  const std::vector<uint8_t> bytes = ladder::read_file(path, size_t{1} << 26);
-  return {bytes.begin(), bytes.end()};
-}
+constexpr size_t most_file_bytes = size_t{1} << 26;
 
 Json read_results(const std::string& path) {
-  Json results = Json::parse(read_text(path), nullptr, /*allow_exceptions=*/false);
+  Json results =
+      Json::parse(ladder::read_text(path, most_file_bytes), nullptr, /*allow_exceptions=*/false);
   if (!results.is_object() || !results["gpu"].is_string() || !results["rows"].is_array()) {
     throw ladder::BadInput(path + " is not a results file; move it away or pass another --output");
   }
@@ -99,7 +98,7 @@ std::string targets_table(const Json& rows, const std::string& targets_path) {
   std::string table =
       "| Experiment | Size | Baseline | Fastest step | Ratio | Must | Aim | |\n"
       "|---|---|---|---|--:|--:|--:|---|\n";
-  std::istringstream targets(read_text(targets_path));
+  std::istringstream targets(ladder::read_text(targets_path, most_file_bytes));
   std::string experiment;
   std::getline(targets, experiment);  // the column names
   for (double must = 0, aim = 0; targets >> experiment >> must >> aim;) {

@@ -26,11 +26,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "../common/formats/plain_text.hpp"
 #include "../common/lesson.cuh"
 #include "15_thrust_practical/sample_text.hpp"
+#include "15_thrust_practical/word_characters.hpp"
 
 using ladder::format;
 
@@ -38,41 +41,28 @@ constexpr size_t most_text_bytes = size_t{1} << 30;  // so that an int holds any
 
 // ---- What a word is: a run of letters and digits, in any script ---------------------------------
 
-// The length in bytes of the UTF-8 space or punctuation mark that starts at `at`, or 0.
-__host__ __device__ int wide_mark_length(const uint8_t* text, int size, int at) {
-  const auto follows = [=](int offset, int low, int high) {
-    return at + offset < size && text[at + offset] >= low && text[at + offset] <= high;
-  };
-  switch (text[at]) {
-    case 0xc2:  // no-break space, guillemets, inverted marks
-      return follows(1, 0x80, 0xbf) ? 2 : 0;
-    case 0xe2:  // dashes, curly quotes
-      return follows(1, 0x80, 0x81) && follows(2, 0x80, 0xbf) ? 3 : 0;
-    case 0xe3:  // ideographic space, comma and full stop
-      return follows(1, 0x80, 0x80) && follows(2, 0x80, 0x82) ? 3 : 0;
-    case 0xef:  // byte order mark
-      return follows(1, 0xbb, 0xbb) && follows(2, 0xbf, 0xbf) ? 3 : 0;
-    default:
-      return 0;
-  }
+// The character that byte i of valid UTF-8 belongs to. Its first byte says how many bytes it has,
+// and each of the others is the bits 10 and six bits of the code.
+__device__ int code_at(const uint8_t* text, int i) {
+  if (text[i] < 0x80) return text[i];
+  while ((text[i] & 0xc0) == 0x80) --i;
+  const int bytes = text[i] >= 0xf0 ? 4 : text[i] >= 0xe0 ? 3 : 2;
+  int code = text[i] & (0x7f >> bytes);
+  for (int next = 1; next < bytes; ++next) code = code << 6 | (text[i + next] & 0x3f);
+  return code;
 }
 
-// A byte as a word spells it, with A-Z in lower case, or 0 for ASCII that is not part of a word.
-__host__ __device__ uint8_t fold(uint8_t byte) {
-  if (byte >= 'A' && byte <= 'Z') return byte - 'A' + 'a';
-  return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte >= 0x80 ? byte : 0;
+__host__ __device__ uint8_t lower_case(uint8_t byte) {
+  return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
 }
 
 // The only kernel. It turns every word into a C string in place, so from here on a word is just the
 // position where it starts. `letters` has one more byte than `text`, to end the last word.
-__global__ void keep_letters(const uint8_t* text, int size, uint8_t* letters) {
+__global__ void keep_letters(const uint8_t* text, int size, const uint8_t* is_in_word,
+                             uint8_t* letters) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i > size) return;
-  bool separator = i == size;
-  for (int back = 0; back <= min(i, 2) && !separator; ++back) {
-    separator = wide_mark_length(text, size, i - back) > back;
-  }
-  letters[i] = separator ? 0 : fold(text[i]);
+  letters[i] = i < size && is_in_word[code_at(text, i)] ? lower_case(text[i]) : 0;
 }
 
 // ---- The function objects that Thrust's algorithms call on the GPU ------------------------------
@@ -166,7 +156,7 @@ T* raw(thrust::device_vector<T>& vector) {
 class WordCounter {
  public:
   explicit WordCounter(const std::vector<uint8_t>& text)
-      : text_(text.begin(), text.end()), letters_(text.size() + 1) {}
+      : text_(text.begin(), text.end()), is_in_word_(word_table()), letters_(text.size() + 1) {}
 
   // Step 1: with a comparison of our own, Thrust must use a merge sort.
   void count_by_spelling() {
@@ -237,8 +227,8 @@ class WordCounter {
   void find_words() {
     constexpr int block_threads = 256;
     const int size = text_.size();
-    keep_letters<<<size / block_threads + 1, block_threads, 0, stream_>>>(raw(text_), size,
-                                                                          raw(letters_));
+    keep_letters<<<size / block_threads + 1, block_threads, 0, stream_>>>(
+        raw(text_), size, raw(is_in_word_), raw(letters_));
     CUDA_CHECK(cudaGetLastError());
 
     // A counting iterator is the array 0, 1, 2, ... with no memory behind it.
@@ -286,7 +276,7 @@ class WordCounter {
   }
 
   ladder::Stream stream_;
-  thrust::device_vector<uint8_t> text_, letters_, workspace_;
+  thrust::device_vector<uint8_t> text_, is_in_word_, letters_, workspace_;
   thrust::device_vector<int> starts_, sorted_starts_;
   thrust::device_vector<uint64_t> hashes_, sorted_hashes_;
   thrust::device_vector<Tally> tallies_;
@@ -296,10 +286,12 @@ class WordCounter {
 // ---- The reference: one pass and a hash table ---------------------------------------------------
 
 std::string word_at(const std::vector<uint8_t>& text, int start) {
-  const int size = text.size();
   std::string word;
-  for (int i = start; i < size && fold(text[i]) && !wide_mark_length(text.data(), size, i); ++i) {
-    word += static_cast<char>(fold(text[i]));
+  for (std::string_view rest = ladder::as_chars(text).substr(start); !rest.empty();) {
+    const auto [code, bytes] = ladder::first_character(rest);
+    if (!is_word_character(code)) break;
+    for (const char byte : rest.substr(0, bytes)) word += static_cast<char>(lower_case(byte));
+    rest.remove_prefix(bytes);
   }
   return word;
 }
@@ -311,7 +303,7 @@ std::vector<Tally> count_on_cpu(const std::vector<uint8_t>& text) {
   for (int i = 0; i < size;) {
     const std::string word = word_at(text, i);
     if (word.empty()) {
-      i += std::max(1, wide_mark_length(text.data(), size, i));
+      i += ladder::first_character(ladder::as_chars(text).substr(i)).bytes;
       continue;
     }
     const auto [entry, is_new] = tally_of_word.try_emplace(word, tallies.size());
@@ -341,7 +333,7 @@ ladder::Verdict compare_rankings(const std::vector<Tally>& got,
 std::string shortened(const std::string& word) {
   size_t length = 40;
   if (word.size() <= length) return word;
-  while (length > 0 && (word[length] & 0xc0) == 0x80) --length;
+  while (length > 0 && ladder::continues_character(word[length])) --length;
   return word.substr(0, length) + format("... (%zu bytes)", word.size());
 }
 
@@ -389,7 +381,8 @@ void run_lesson(ladder::Lesson& lesson) {
   std::vector<uint8_t> text;
   if (options.has("--input")) {
     if (options.has("--size")) throw ladder::BadInput("pass --input or --size, not both");
-    text = ladder::read_file(options.text("--input"), most_text_bytes);
+    const std::string utf8 = ladder::read_text(options.text("--input"), most_text_bytes);
+    text.assign(utf8.begin(), utf8.end());
     lesson.require_memory(gpu_bytes_per_byte * text.size(), options.text("--input"));
   } else {
     text = sample_text(lesson.size(gpu_bytes_per_byte).count(), /*seed=*/1);

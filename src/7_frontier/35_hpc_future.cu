@@ -227,10 +227,11 @@ void compare_full_size_decoding(ladder::Lesson& lesson) {
 
 Request read_request(const ladder::Lesson& lesson, const gpt2::Folder& folder) {
   const ladder::Options& options = lesson.options();
-  Request request{folder.tokenizer.encode(options.text("--prompt")),
+  Request request{folder.encode(options.text("--prompt")),
                   lesson.quick() ? 8 : 48,
                   {static_cast<float>(options.number("--temperature", 0, 10)),
                    static_cast<uint32_t>(options.integer("--seed", 0, INT_MAX))}};
+  gpt2::check_generation(folder.generation, /*sampling=*/request.sampling.temperature > 0);
   const int context = folder.config.context, used = static_cast<int>(request.prompt.size());
   request.new_tokens = options.has("--tokens") ? options.integer("--tokens", 1, 1 << 20)
                                                : std::clamp(context - used, 1, request.new_tokens);
@@ -291,8 +292,7 @@ void continue_prompt(ladder::Lesson& lesson, Ranks& ranks) {
   if (judge.new_tokens.empty() || ranks.share.rank != 0) return;
   lesson.print("\nprompt tokens:" + listed(request.prompt));
   lesson.print("new tokens:" + listed(judge.new_tokens));
-  lesson.print("\n" + lesson.options().text("--prompt") +
-               folder.tokenizer.decode(judge.new_tokens));
+  lesson.print("\n" + lesson.options().text("--prompt") + folder.decode(judge.new_tokens));
   if (!lesson.options().has("--logits")) return;
   ladder::write_file(
       lesson.options().text("--logits"),
@@ -321,7 +321,9 @@ int main(int argc, char** argv) {
                             /*usual=*/{1024}, /*full=*/{4096}, /*longest_side=*/16384};
   const std::vector<Option> options = {
       Option::folder("--model", "a GPT-2 folder from Hugging Face", "tiny_gpt2",
-                     {"config.json", "model.safetensors", "vocab.json", "merges.txt"}),
+                     {"config.json", "model.safetensors", "generation_config.json", "vocab.json",
+                      "merges.txt", "tokenizer.json", "tokenizer_config.json",
+                      "special_tokens_map.json", "added_tokens.json"}),
       {"--prompt", Option::value, "the text to continue", "And the king said unto"},
       {"--tokens", Option::value, "how many tokens to add (default 48; 8 with --quick)"},
       {"--temperature", Option::value, "0 takes the likeliest token; 1 samples freely", "0"},

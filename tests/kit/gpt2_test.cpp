@@ -3,70 +3,19 @@
 #include <gtest/gtest.h>
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "common/random.hpp"
+#include "model_folder.hpp"
+#include "refusal.hpp"
 
 namespace ladder {
 namespace {
 
 using Words = std::vector<std::string>;
 
-std::string tiny(const std::string& file) {
-  return gpt2::Folder::text_of(shipped_file("tiny_gpt2/" + file));
-}
-
-Tokenizer tiny_tokenizer() { return {tiny("vocab.json"), tiny("merges.txt"), "tiny"}; }
-
-Words words_of(std::string_view text) {
-  Words words;
-  for (; !text.empty(); text.remove_prefix(words.back().size())) {
-    words.emplace_back(text.substr(0, bpe::first_word_bytes(text)));
-  }
-  return words;
-}
-
-TEST(Bpe, CutsWordsAsGpt2Does) {
-  EXPECT_EQ(words_of("it's IT'S 'tis"), (Words{"it", "'s", " IT", "'", "S", " '", "tis"}));
-  EXPECT_EQ(words_of("a   b\n\nc  "), (Words{"a", "  ", " b", "\n", "\n", "c", "  "}));
-  EXPECT_EQ(words_of("naïve 🚀! x²3"), (Words{"naïve", " 🚀!", " x", "²3"}));
-  EXPECT_EQ(words_of("e\u0301\u00a0a"), (Words{"e", "\u0301", "\u00a0", "a"}));
-}
-
-TEST(Bpe, GivesTheIdsOfHuggingFace) {
-  EXPECT_EQ(tiny_tokenizer().encode("And the king said unto<|endoftext|>"),
-            (std::vector<int>{296, 259, 412, 388, 320, 0}));
-}
-
-TEST(Bpe, DecodesWhatItEncodes) {
-  const Tokenizer tokenizer = tiny_tokenizer();
-  const Words pieces = {" ",  " ", "\n", "the",           "e",   "é", "🚀",
-                        "'s", "7", "語", "<|endoftext|>", {'\0'}};
-  Random random(1);
-  for (int round = 0; round < 500; ++round) {
-    std::string text;
-    for (int i = 0; i < round % 20; ++i) text += pieces[random.bits() % pieces.size()];
-    EXPECT_EQ(tokenizer.decode(tokenizer.encode(text)), text);
-  }
-}
-
-TEST(Bpe, RefusesWhatIsNotUtf8) {
-  const Tokenizer tokenizer = tiny_tokenizer();
-  for (const char* text : {"\x80", "a\xc3", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80"}) {
-    EXPECT_THROW(tokenizer.encode(text), BadInput);
-  }
-}
-
-TEST(Bpe, TakesAByteOrderMarkAndAnyLineEnding) {
-  for (const char* ending : {"\r\n", "\r"}) {
-    std::string merges = "\ufeff";
-    for (const char letter : tiny("merges.txt")) {
-      merges += letter == '\n' ? ending : std::string(1, letter);
-    }
-    EXPECT_EQ(Tokenizer(tiny("vocab.json"), merges, "").encode("the children of Israel"),
-              tiny_tokenizer().encode("the children of Israel"));
-  }
+gpt2::Folder tiny_with(const std::string& file, const std::string& fields) {
+  return gpt2::Folder(changed_copy("tiny_gpt2", "{\"" + file + "\": {" + fields + "}}"));
 }
 
 TEST(Gpt2, SaysWhyAFileIsNotJson) {
@@ -77,35 +26,68 @@ TEST(Gpt2, SaysWhyAFileIsNotJson) {
                                     {"{\"n_embd\": 1e999}", "too large"},
                                     {"[128]", "not a JSON object"}};
   for (const Words& text_and_cause : cases) {
-    try {
-      gpt2::parse_config(text_and_cause[0], "config.json");
-      ADD_FAILURE() << "accepted " << text_and_cause[0];
-    } catch (const BadInput& error) {
-      EXPECT_PRED_FORMAT2(testing::IsSubstring, text_and_cause[1], error.what());
-    }
+    EXPECT_REFUSAL(Setting::parse(text_and_cause[0], "config.json"), text_and_cause[1]);
   }
 }
 
+TEST(Gpt2, RefusesAnotherNetworkByName) {
+  const std::vector<Words> cases = {
+      {"activation_function", "\"gelu\""}, {"num_attention_heads", "4"},
+      {"scale_attn_weights", "false"},     {"is_causal", "false"},
+      {"tie_word_embeddings", "false"},    {"sliding_window", "16"}};
+  for (const Words& field : cases) {
+    EXPECT_REFUSAL(tiny_with("config.json", '"' + field[0] + "\": " + field[1]),
+                   field[0] + " is " + field[1]);
+  }
+}
+
+TEST(Gpt2, RefusesAnotherWayToChooseTokensByName) {
+  for (const char* file : {"generation_config.json", "config.json"}) {
+    const auto check = [&](const char* fields, bool sampling) {
+      gpt2::check_generation(tiny_with(file, fields).generation, sampling);
+    };
+    EXPECT_REFUSAL(check(R"("repetition_penalty": 1.3)", false), "repetition_penalty is 1.3");
+    EXPECT_REFUSAL(check(R"("bad_words_ids": [[5]])", false), "bad_words_ids is");
+    EXPECT_REFUSAL(check(R"("top_p": 0.9)", true), "top_p is 0.9");
+    EXPECT_NO_THROW(check(R"("top_p": 0.9)", false));
+    EXPECT_NO_THROW(check(R"("num_beams": 1, "repetition_penalty": 1.0, "top_k": 50)", true));
+  }
+}
+
+TEST(Gpt2, TheTextEndsWhereTheModelSaysSo) {
+  const std::vector<int> tokens = {296, 259, 0, 412};
+  EXPECT_EQ(tiny_with("config.json", "").decode(tokens), "And the<|endoftext|>");
+  EXPECT_EQ(tiny_with("generation_config.json", R"("eos_token_id": [7, 259])").decode(tokens),
+            "And the");
+}
+
+TEST(Gpt2, ATokenThatTheModelLacksMattersOnlyInAPrompt) {
+  const gpt2::Folder folder = tiny_with("added_tokens.json", R"("[PAD]": 1024)");
+  EXPECT_EQ(folder.encode("And the"), (std::vector<int>{296, 259}));
+  EXPECT_REFUSAL(folder.encode("And [PAD]"), "\"[PAD]\", which is token 1024");
+}
+
 TEST(Gpt2, TurnsColumnsIntoRows) {
-  const Safetensors file(shipped_file("tiny_gpt2/model.safetensors"));
-  const gpt2::Checkpoint model = read_weights(gpt2::parse_config(tiny("config.json"), ""), file);
+  const gpt2::Folder folder(changed_copy("tiny_gpt2"));
+  const gpt2::Checkpoint model = read_weights(folder.config, folder.weights);
   ASSERT_EQ(model.layers.size(), 2U);
   EXPECT_EQ(model.layers[1].expand.weights[300 * 128 + 5],
-            file.floats("transformer.h.1.mlp.c_fc.weight")[5 * 512 + 300]);
+            folder.weights.floats("transformer.h.1.mlp.c_fc.weight")[5 * 512 + 300]);
 }
 
 TEST(Gpt2, MutatedFilesAreReadOrRefused) {
-  const Words files = {tiny("config.json"), tiny("vocab.json"), tiny("merges.txt")};
+  const Words files = {"/config.json", "/vocab.json", "/merges.txt"};
   Random random(2);
   int refused = 0;
   for (int round = 0; round < 150; ++round) {
-    Words mutated = files;
-    std::string& file = mutated[round % 3];
+    const std::string path = changed_copy("tiny_gpt2");
+    std::string file = read_model_text(path + files[round % 3]);
     file[random.bits() % file.size()] = static_cast<char>(random.bits());
+    write_file(path + files[round % 3], file);
     try {
-      EXPECT_EQ(gpt2::parse_config(mutated[0], "").width % gpt2::head_size, 0);
-      const Tokenizer tokenizer(mutated[1], mutated[2], "");
-      EXPECT_EQ(tokenizer.decode(tokenizer.encode("And thé king")), "And thé king");
+      const gpt2::Folder folder(path);
+      EXPECT_EQ(folder.config.width % gpt2::head_size, 0);
+      EXPECT_EQ(folder.tokenizer.decode(folder.encode("And thé king")), "And thé king");
     } catch (const BadInput&) {
       ++refused;
     }

@@ -40,8 +40,9 @@ refused_model "has no place" model.safetensors sed 's/"bn1.num_batches_tracked"/
 refused_model "expected [16, 16, 3, 3]" model.safetensors sed 's/\[16,16,3,3\]/[16,48,3,1]/'
 refused_model "config.json" config.json head -c 40
 refused_model "is it a timm model" config.json echo "{}"
-refused_model "input_size must be" config.json sed 's/28/99999/'
-refused_model "std must be above 0" config.json sed 's/0.31/0/'
+refused_model "input_size[1] is 99999" config.json sed 's/28/99999/'
+refused_model "std[0] is 0" config.json sed 's/0.31/0/'
+refused_model resnetblur50 config.json sed '1a "architecture": "resnetblur50",'
 
 cp "$digits"/{config.json,model.safetensors} model/
 refused "needs a photo" --model model

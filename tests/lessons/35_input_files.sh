@@ -28,7 +28,8 @@ spoilt config.json "n_head is 4" sed 's/"n_head": 2/"n_head": 4/'
 spoilt config.json "no tensor transformer.h.2" sed 's/"n_layer": 2/"n_layer": 3/'
 spoilt config.json "more layers" sed 's/"n_layer": 2/"n_layer": 1/'
 spoilt config.json "wpe.weight has shape" sed 's/"n_positions": 128/"n_positions": 256/'
-spoilt config.json "vocab.json has 1024 tokens" sed 's/"vocab_size": 1024/"vocab_size": 1000/'
+spoilt config.json "tokenizer has 1024 tokens" sed 's/"vocab_size": 1024/"vocab_size": 1000/'
+spoilt config.json "num_beams is 4" sed 's/"use_cache": true/"num_beams": 4/'
 
 expect 2 "cannot read missing/config.json" "$lesson" --model missing
 expect 2 "beyond the context of 128" "$lesson" --prompt "$(seq -s " " 200)"

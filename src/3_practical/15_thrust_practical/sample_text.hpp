@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "../../common/formats/plain_text.hpp"
 #include "../../common/random.hpp"
 
 // Word frequencies follow Zipf's law, as in real languages: the word of rank r turns up about 1/r
@@ -28,5 +29,10 @@ inline std::vector<uint8_t> sample_text(size_t bytes, uint64_t seed) {
     const auto ending = static_cast<size_t>(random.integer(0, 29));
     text += ending < std::size(endings) ? endings[ending] : " ";
   }
-  return {text.begin(), text.begin() + bytes};
+  // The end may cut a character in two, and then spaces stand in for it.
+  size_t end = bytes;
+  while (ladder::continues_character(text[end])) --end;
+  text.resize(end);
+  text.resize(bytes, ' ');
+  return {text.begin(), text.end()};
 }

@@ -3,70 +3,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "../../common/formats/pixels.hpp"
+#include "../../common/formats/plain_text.hpp"
+#include "config.hpp"
 #include "resnet.hpp"
-
-struct Config {
-  Extent image{};
-  double crop_fraction = 1;
-  bool bicubic = true;
-  std::vector<float> mean, deviation;  // of each channel, with pixels from 0 to 1
-  std::vector<std::string> class_names;
-};
-
-inline Config parse_config(const std::vector<uint8_t>& text, const std::string& path) {
-  const auto demand = [&](bool holds, const char* rule) {
-    if (!holds) throw ladder::BadInput(path + ": " + rule);
-  };
-  try {
-    const auto root = nlohmann::json::parse(text);
-    demand(root.contains("pretrained_cfg"), "there is no pretrained_cfg; is it a timm model?");
-    const auto& fields = root.at("pretrained_cfg");
-    const auto size = fields.at("input_size").get<std::vector<double>>();
-    demand(size.size() == 3 && (size[0] == 1 || size[0] == 3) && size[1] == size[2] &&
-               size[1] >= 1 && size[1] <= 1024,
-           "input_size must be 1 or 3 channels, then two equal sides of at most 1024");
-    const int channels = static_cast<int>(size[0]), side = static_cast<int>(size[1]);
-    const auto filter = fields.at("interpolation").get<std::string>();
-    demand(filter == "bicubic" || filter == "bilinear",
-           "interpolation must be bicubic or bilinear");
-
-    Config config{{side, side, channels},
-                  fields.at("crop_pct").get<double>(),
-                  filter == "bicubic",
-                  fields.at("mean").get<std::vector<float>>(),
-                  fields.at("std").get<std::vector<float>>(),
-                  {}};
-    demand(config.crop_fraction >= 0.1 && config.crop_fraction <= 1, "crop_pct must be 0.1 to 1");
-    demand(config.mean.size() == size[0] && config.deviation.size() == size[0] &&
-               *std::min_element(config.deviation.begin(), config.deviation.end()) > 0,
-           "mean and std must have a number for each channel, and std must be above 0");
-    if (root.contains("label_names")) root.at("label_names").get_to(config.class_names);
-    return config;
-  } catch (const nlohmann::json::exception& error) {
-    throw ladder::BadInput(path + ": " + error.what());
-  }
-}
-
-constexpr size_t most_text_bytes = size_t{16} << 20;
 
 // timm's configs leave these out. Away from the course's folder, the classes' numbers must do.
 inline std::vector<std::string> imagenet_names() {
+  std::string path;
   try {
-    const auto text =
-        ladder::read_file(ladder::shipped_file("imagenet/classes.txt"), most_text_bytes);
-    std::istringstream lines(std::string(text.begin(), text.end()));
-    std::vector<std::string> names;
-    for (std::string line; std::getline(lines, line);) names.push_back(line);
-    return names;
+    path = ladder::shipped_file("imagenet/classes.txt");
   } catch (const ladder::BadInput&) {
     return {};
   }
+  const std::string text = ladder::read_model_text(path);
+  std::vector<std::string> names;
+  for (std::string_view rest = text; !rest.empty();) names.emplace_back(ladder::take_line(rest));
+  return names;
 }
 
 struct Model {
@@ -77,10 +35,11 @@ struct Model {
 inline Model read_model(const std::string& folder) {
   const ladder::Safetensors file(folder + "/model.safetensors");
   file.shape("conv1.weight", 4);  // name a wrong architecture before finding fault with its config
-  const std::string config_path = folder + "/config.json";
-  Config config = parse_config(ladder::read_file(config_path, most_text_bytes), config_path);
+  const auto settings = ladder::Setting::read(folder + "/config.json");
+  Config config = read_config(settings);
   Resnet net = ResnetReader(file).read(config.image);
 
+  config.class_names = read_class_names(settings, net.classes());
   if (config.class_names.empty() && net.classes() == 1000) config.class_names = imagenet_names();
   config.class_names.resize(net.classes());
   return {std::move(config), std::move(net)};
@@ -124,6 +83,7 @@ inline ladder::Image scale_rows_and_turn(const ladder::Image& in, int length,
 inline ladder::Image centre_crop(const ladder::Image& photo, const Config& config) {
   const auto shorter = static_cast<size_t>(config.image.width / config.crop_fraction);
   const auto scaled = [&](int side) {
+    if (config.squash) return static_cast<int>(shorter);
     return static_cast<int>(shorter * side / std::min(photo.width, photo.height));
   };
   return scale_rows_and_turn(scale_rows_and_turn(photo, scaled(photo.width), config),

@@ -1,13 +1,12 @@
-// GPT-2's tokenizer, from its vocab.json and merges.txt. Text is cut into words, each word into
-// bytes, and neighbours are merged in the order that training found. `Needs: json`.
+// GPT-2's byte-level BPE. Text is cut into words, each word into bytes, and neighbours are merged
+// in the order that training found. `Needs: json`.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <iterator>
 #include <map>
-#include <nlohmann/json.hpp>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -17,6 +16,9 @@
 
 #include "../status.hpp"
 #include "../text.hpp"
+#include "added_tokens.hpp"
+#include "plain_text.hpp"
+#include "settings.hpp"
 #include "unicode_classes.hpp"
 
 namespace ladder {
@@ -24,36 +26,10 @@ namespace bpe {
 
 enum class Kind { letter, number, space, other };
 
-struct Character {
-  char32_t code;
-  size_t bytes;  // zero where the text is not UTF-8
-};
-
-inline Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1};
-  const size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc0 || lead > 0xf4 || bytes > text.size()) return {};
-  char32_t code = lead & (0x7f >> bytes);
-  for (const char next : text.substr(1, bytes - 1)) {
-    if ((next & 0xc0) != 0x80) return {};
-    code = code << 6 | (next & 0x3f);
-  }
-  const char32_t least = bytes == 2 ? 0x80 : bytes == 3 ? 0x800 : 0x10000;
-  if (code < least || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return {};
-  return {code, bytes};
-}
-
 inline Kind kind_of(char32_t code) {
-  constexpr char32_t space_edges[] = {0x9,    0xe,    0x20,   0x21,   0x85,   0x86,   0xa0,
-                                      0xa1,   0x1680, 0x1681, 0x2000, 0x200b, 0x2028, 0x202a,
-                                      0x202f, 0x2030, 0x205f, 0x2060, 0x3000, 0x3001};
-  const auto within = [code](const auto& edges) {
-    return (std::upper_bound(std::begin(edges), std::end(edges), code) - edges) % 2 == 1;
-  };
-  if (within(unicode::letter_edges)) return Kind::letter;
-  if (within(unicode::number_edges)) return Kind::number;
-  return within(space_edges) ? Kind::space : Kind::other;
+  if (unicode::within(unicode::letter_edges, code)) return Kind::letter;
+  if (unicode::within(unicode::number_edges, code)) return Kind::number;
+  return unicode::within(unicode::space_edges, code) ? Kind::space : Kind::other;
 }
 
 // The bytes in the first word of valid UTF-8, by GPT-2's pattern:
@@ -89,124 +65,100 @@ inline std::array<std::string, 256> byte_spellings() {
 
 }  // namespace bpe
 
-// `name` is only for messages.
-inline nlohmann::json parse_json_object(std::string_view text, const std::string& name) {
-  if (text.empty()) throw BadInput(name + " is empty");
-  nlohmann::json value;
-  try {
-    value = nlohmann::json::parse(text);
-  } catch (const nlohmann::json::parse_error& error) {
-    if (error.byte > text.size()) throw BadInput(name + " ends too soon; was it cut off?");
-    const std::string reason = error.what();  // "[id] parse error at line 3, column 1: ..."
-    throw BadInput(name + " is not JSON:" + reason.substr(reason.find(']') + 1, 160));
-  } catch (const nlohmann::json::out_of_range&) {
-    throw BadInput(name + " holds a number that is too large");
-  }
-  if (!value.is_object()) throw BadInput(name + " is not a JSON object");
-  return value;
-}
-
-class Tokenizer {
+class Bpe {
  public:
-  // `folder` is only for messages.
-  Tokenizer(std::string_view vocab_json, std::string_view merges_txt, const std::string& folder) {
-    read_vocabulary(vocab_json, folder + "/vocab.json");
-    read_merges(merges_txt, folder + "/merges.txt");
-  }
-
-  int size() const { return static_cast<int>(spellings_.size()); }
-
-  std::vector<int> encode(std::string_view text) const {
-    for (size_t at = 0, bytes = 0; at < text.size(); at += bytes) {
-      bytes = bpe::first_character(text.substr(at)).bytes;
-      if (bytes == 0) throw BadInput(format("the text is not UTF-8 at byte %zu", at));
-    }
-    const auto separator = ids_.find(std::string(end_of_text));
-    std::vector<int> tokens;
-    while (true) {
-      const size_t stop = separator == ids_.end() ? text.npos : text.find(end_of_text);
-      for (std::string_view rest = text.substr(0, stop); !rest.empty();) {
-        const size_t bytes = bpe::first_word_bytes(rest);
-        append_word(rest.substr(0, bytes), tokens);
-        rest.remove_prefix(bytes);
-      }
-      if (stop == text.npos) return tokens;
-      tokens.push_back(separator->second);
-      text.remove_prefix(stop + end_of_text.size());
-    }
-  }
-
-  // A token may hold part of a character. A model's spare tokens have no text, and give U+FFFD.
-  std::string decode(const std::vector<int>& tokens) const {
-    std::string text;
-    for (const int token : tokens) {
-      std::string_view rest = token >= 0 && token < size() ? spellings_[token].c_str() : "\ufffd";
-      while (!rest.empty()) {
-        const std::string spelling(rest.substr(0, bpe::first_character(rest).bytes));
-        const auto byte = bytes_.find(spelling);
-        text += byte == bytes_.end() ? spelling : std::string(1, byte->second);
-        rest.remove_prefix(spelling.size());
-      }
-    }
-    return text;
-  }
-
- private:
-  static constexpr std::string_view end_of_text = "<|endoftext|>";
-
-  struct Merge {
-    int rank, result;
-  };
-
-  void read_vocabulary(std::string_view text, const std::string& name) {
-    const auto vocabulary = parse_json_object(text, name);
-    spellings_.resize(vocabulary.size());
-    for (const auto& entry : vocabulary.items()) {
-      const size_t id = entry.value().is_number_unsigned() ? entry.value().get<size_t>() : SIZE_MAX;
-      if (id >= spellings_.size() || !spellings_[id].empty() || entry.key().empty()) {
-        throw BadInput(
-            format("%s: token \"%.40s\" needs an id of its own, in plain digits and below %d",
-                   name.c_str(), entry.key().c_str(), size()));
-      }
-      spellings_[id] = entry.key();
-      ids_[entry.key()] = static_cast<int>(id);
+  explicit Bpe(const Setting& vocabulary) {
+    const std::vector<std::string> tokens = vocabulary.keys();
+    spellings_.resize(tokens.size());
+    for (const std::string& token : tokens) {
+      const int id = vocabulary[token].whole_number(0, size() - 1);
+      if (!spellings_[id].empty() || token.empty()) vocabulary[token].refuse("an id of its own");
+      spellings_[id] = token;
+      ids_[token] = id;
     }
     const std::array<std::string, 256> spellings = bpe::byte_spellings();
     for (int byte = 0; byte < 256; ++byte) {
-      const auto id = ids_.find(spellings[byte]);
-      if (id == ids_.end()) throw BadInput(name + format(" has no token for byte %d", byte));
-      byte_ids_[byte] = id->second;
+      const std::optional<int> id = id_of(spellings[byte]);
+      if (!id) throw BadInput(vocabulary.file() + format(" has no token for byte %d", byte));
+      byte_ids_[byte] = *id;
       bytes_[spellings[byte]] = static_cast<char>(byte);
     }
   }
 
-  void read_merges(std::string_view text, const std::string& name) {
-    if (text.substr(0, 3) == "\ufeff") text.remove_prefix(3);
-    std::set<int> reachable(byte_ids_.begin(), byte_ids_.end());
+  // From tokenizer.json, where a merge is ["a", "b"] or, in older files, "a b".
+  void read_merges(const Setting& list) {
+    if (!list) list.refuse("a list");
+    for (const Setting& merge : list.items()) {
+      const std::vector<Setting> pair = merge.is_text() ? std::vector<Setting>() : merge.items();
+      const bool added =
+          pair.size() == 2 ? add_merge(pair[0].text(), pair[1].text()) : add_merge(merge.text());
+      if (!added) merge.refuse("two tokens that join into a third");
+    }
+  }
+
+  // From merges.txt. `name` is only for messages.
+  void read_merges(std::string_view text, const std::string& name,
+                   const std::vector<AddedToken>& added) {
     for (int number = 1; !text.empty(); ++number) {
-      std::string line(text.substr(0, text.find_first_of("\r\n")));
-      const size_t ending = text.substr(line.size(), 2) == "\r\n" ? 2 : 1;
-      text.remove_prefix(std::min(line.size() + ending, text.size()));
+      std::string line(take_line(text));
       line.erase(line.find_last_not_of(" \t") + 1);
-      if (line.empty() || line.rfind("#version", 0) == 0) continue;
-      const auto id_of = [&](const std::string& spelling) {
-        if (const auto id = ids_.find(spelling); id != ids_.end()) return id->second;
-        throw BadInput(format("%s, line %d: expected two tokens that join into a third",
-                              name.c_str(), number));
-      };
-      const size_t gap = line.find(' ');
-      const std::string left = line.substr(0, gap);
-      const std::string right = gap == line.npos ? "" : line.substr(gap + 1);
-      const Merge merge{number, id_of(left + right)};
-      merges_.insert({{id_of(left), id_of(right)}, merge});
-      reachable.insert(merge.result);
+      if (line.empty() || line.rfind("#version", 0) == 0 || add_merge(line)) continue;
+      throw BadInput(
+          format("%s, line %d: expected two tokens that join into a third", name.c_str(), number));
     }
     // A file cut off between two lines would otherwise give other tokens without a word.
+    std::set<int> reachable(byte_ids_.begin(), byte_ids_.end());
+    for (const auto& merge : merges_) reachable.insert(merge.second.result);
+    for (const AddedToken& token : added) reachable.insert(token.id);
     for (int id = 0; id < size(); ++id) {
       const bool special = spellings_[id].front() == '<' && spellings_[id].back() == '>';
       if (special || reachable.count(id) != 0) continue;
       throw BadInput(name + format(": no merge makes token %d; was the file cut off?", id));
     }
+  }
+
+  int size() const { return static_cast<int>(spellings_.size()); }
+
+  std::optional<int> id_of(const std::string& spelling) const {
+    const auto id = ids_.find(spelling);
+    return id == ids_.end() ? std::nullopt : std::optional(id->second);
+  }
+
+  // `text` is valid UTF-8.
+  void append_tokens(std::string_view text, std::vector<int>& tokens) const {
+    while (!text.empty()) {
+      const size_t bytes = bpe::first_word_bytes(text);
+      append_word(text.substr(0, bytes), tokens);
+      text.remove_prefix(bytes);
+    }
+  }
+
+  std::string bytes(int token) const {
+    std::string text;
+    for (std::string_view rest = spellings_.at(token); !rest.empty();) {
+      const std::string spelling(rest.substr(0, first_character(rest).bytes));
+      const auto byte = bytes_.find(spelling);
+      text += byte == bytes_.end() ? spelling : std::string(1, byte->second);
+      rest.remove_prefix(spelling.size());
+    }
+    return text;
+  }
+
+ private:
+  struct Merge {
+    int rank, result;
+  };
+
+  bool add_merge(const std::string& left, const std::string& right) {
+    const std::optional<int> first = id_of(left), second = id_of(right), both = id_of(left + right);
+    if (!first || !second || !both) return false;
+    merges_[{*first, *second}] = {next_rank_++, *both};
+    return true;
+  }
+
+  bool add_merge(const std::string& line) {
+    const size_t gap = line.find(' ');
+    return gap != line.npos && add_merge(line.substr(0, gap), line.substr(gap + 1));
   }
 
   // Always merges the pair of lowest rank, and the leftmost of equals.
@@ -245,6 +197,7 @@ class Tokenizer {
   std::unordered_map<std::string, char> bytes_;
   std::array<int, 256> byte_ids_{};
   std::map<std::pair<int, int>, Merge> merges_;
+  int next_rank_ = 0;
 };
 
 }  // namespace ladder

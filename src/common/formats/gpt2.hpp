@@ -1,19 +1,18 @@
-// A GPT-2 folder as Hugging Face stores it: config.json, model.safetensors, vocab.json and
-// merges.txt. `Needs: json`.
+// A GPT-2 folder as Hugging Face stores it: config.json, model.safetensors, a tokenizer, and
+// perhaps generation_config.json. `Needs: json`.
 #pragma once
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "../files.hpp"
-#include "bpe.hpp"
 #include "safetensors.hpp"
+#include "settings.hpp"
+#include "tokenizer.hpp"
 
 namespace ladder::gpt2 {
 
@@ -51,48 +50,67 @@ struct Checkpoint {
   Norm final_norm;
 };
 
-inline Config parse_config(std::string_view text, const std::string& name) {
-  using Json = nlohmann::json;
-  const Json fields = parse_json_object(text, name);
-  const auto refuse = [&](const char* key, const std::string& expected) {
-    const auto field = fields.find(key);
-    const std::string found = field == fields.end()    ? "missing"
-                              : field->is_structured() ? "not a single value"
-                                                       : field->dump().substr(0, 40);
-    return BadInput(name + ": " + key + " is " + found + ", expected " + expected);
-  };
-  const auto allow_only = [&](const char* key, const std::vector<Json>& choices) {
-    if (fields.contains(key) && std::count(choices.begin(), choices.end(), fields[key]) == 0) {
-      throw refuse(key, choices.front().dump() + "; is it another architecture?");
-    }
-  };
-  const auto whole_number = [&](const char* key, int most) {
-    if (fields.contains(key) && fields[key].is_number_unsigned()) {
-      const auto number = fields[key].get<uint64_t>();
-      if (number >= 1 && number <= static_cast<uint64_t>(most)) return static_cast<int>(number);
-    }
-    throw refuse(key, format("a whole number from 1 to %d", most));
-  };
-
-  if (!fields.contains("model_type")) throw refuse("model_type", "\"gpt2\", the architecture");
-  allow_only("model_type", {"gpt2"});
-  Config config{whole_number("vocab_size", 1 << 18), whole_number("n_positions", 1 << 13),
-                whole_number("n_embd", most_width), whole_number("n_layer", 256)};
-  if (whole_number("n_head", most_width) * head_size != config.width) {
-    throw refuse("n_head", format("heads of %d values each", head_size));
+// Dropout, the summary head and the like play no part in the logits, so they are not read.
+inline Config read_config(const Setting& fields) {
+  const std::string other = "is it another architecture?";
+  if (!fields["model_type"].is("gpt2")) fields["model_type"].refuse("\"gpt2\"; " + other);
+  Config config{
+      fields["vocab_size"].whole_number(1, 1 << 18), fields["n_positions"].whole_number(1, 1 << 13),
+      fields["n_embd"].whole_number(1, most_width), fields["n_layer"].whole_number(1, 256)};
+  if (fields["n_head"].whole_number(1, most_width) * head_size != config.width) {
+    fields["n_head"].refuse(format("heads of %d values each", head_size));
   }
-  allow_only("activation_function", {"gelu_new", "gelu_pytorch_tanh"});
-  allow_only("n_inner", {4 * config.width, nullptr});
-  for (const char* key : {"scale_attn_weights", "tie_word_embeddings"}) allow_only(key, {true});
-  for (const char* key : {"scale_attn_by_inverse_layer_idx", "add_cross_attention"}) {
-    allow_only(key, {false});
+  if (const Setting epsilon = fields["layer_norm_epsilon"]) {
+    config.epsilon = static_cast<float>(epsilon.number(1e-30, 1));
   }
-  if (const auto epsilon = fields.find("layer_norm_epsilon"); epsilon != fields.end()) {
-    const double value = epsilon->is_number() ? epsilon->get<double>() : 0;
-    if (value < 1e-30 || value > 1) throw refuse("layer_norm_epsilon", "a small positive number");
-    config.epsilon = static_cast<float>(value);
+  // Five names for one formula.
+  fields["activation_function"].allow_only(
+      {"gelu_new", "gelu_pytorch_tanh", "gelu_python_tanh", "gelu_fast", "gelu_accurate"}, other);
+  const Setting::Json fixed = {{"n_inner", 4 * config.width},
+                               {"hidden_size", config.width},
+                               {"max_position_embeddings", config.context},
+                               {"num_attention_heads", config.heads()},
+                               {"num_hidden_layers", config.layers},
+                               {"scale_attn_weights", true},
+                               {"scale_attn_by_inverse_layer_idx", false},
+                               {"add_cross_attention", false},
+                               {"is_causal", true},
+                               {"tie_word_embeddings", true},
+                               {"transformers_weights", "model.safetensors"}};
+  for (const auto& field : fixed.items()) fields[field.key()].allow_only({field.value()}, other);
+  for (const char* key :
+       {"auto_map", "quantization_config", "sliding_window", "attention_chunk_size"}) {
+    fields[key].allow_only({}, other);
   }
   return config;
+}
+
+// The caller chooses the length and the temperature, as arguments to transformers' generate() do.
+// Any other rule for choosing a token must have the value at which it does nothing.
+inline void check_generation(const Setting& fields, bool sampling) {
+  using Json = Setting::Json;
+  const std::string why = "that way of choosing tokens is not implemented, so remove the field";
+  for (const char* key :
+       {"num_beams", "repetition_penalty", "encoder_repetition_penalty", "guidance_scale"}) {
+    fields[key].allow_only({1}, why);
+  }
+  for (const char* key : {"no_repeat_ngram_size", "encoder_no_repeat_ngram_size", "min_length",
+                          "min_new_tokens", "penalty_alpha"}) {
+    fields[key].allow_only({0}, why);
+  }
+  for (const char* key :
+       {"bad_words_ids", "force_words_ids", "constraints", "sequence_bias", "suppress_tokens",
+        "begin_suppress_tokens", "forced_bos_token_id", "forced_eos_token_id", "stop_strings",
+        "exponential_decay_length_penalty", "dola_layers", "watermarking_config"}) {
+    fields[key].allow_only({nullptr, Json::array()}, why);
+  }
+  fields["token_healing"].allow_only({false}, why);
+  if (!sampling) return;
+  fields["top_k"].allow_only({0, 50}, why);  // older files spell out transformers' default of 50
+  for (const char* key : {"top_p", "typical_p"}) fields[key].allow_only({1}, why);
+  for (const char* key : {"min_p", "top_h", "epsilon_cutoff", "eta_cutoff"}) {
+    fields[key].allow_only({0}, why);
+  }
 }
 
 inline Checkpoint read_weights(const Config& config, const Safetensors& file) {
@@ -127,6 +145,9 @@ inline Checkpoint read_weights(const Config& config, const Safetensors& file) {
                    tensor("wpe.weight", {config.context, width}),
                    {},
                    norm("ln_f")};
+  if (file.has("lm_head.weight") && file.floats("lm_head.weight") != model.embedding.weights) {
+    file.refuse("lm_head.weight differs from wte.weight; is it another architecture?");
+  }
   for (int i = 0; i < config.layers; ++i) {
     const std::string layer = format("h.%d.", i);
     model.layers.push_back({norm(layer + "ln_1"), norm(layer + "ln_2"),
@@ -140,27 +161,47 @@ inline Checkpoint read_weights(const Config& config, const Safetensors& file) {
 
 // Opening a folder checks all but the tensors, which read_weights() then reads.
 struct Folder {
-  explicit Folder(const std::string& path)
-      : config(parse_config(text_of(path + "/config.json"), path + "/config.json")),
-        tokenizer(text_of(path + "/vocab.json"), text_of(path + "/merges.txt"), path),
-        weights(path + "/model.safetensors") {
-    if (tokenizer.size() <= config.vocabulary) return;
-    throw BadInput(format("%s: vocab.json has %d tokens, and the model only %d", path.c_str(),
-                          tokenizer.size(), config.vocabulary));
+  explicit Folder(const std::string& path) : Folder(path, Setting::read(path + "/config.json")) {}
+
+  // A folder may hold an added token, such as one for padding, that its model was never given.
+  std::vector<int> encode(std::string_view prompt) const {
+    std::vector<int> tokens = tokenizer.encode(prompt);
+    for (const int token : tokens) {
+      if (token < config.vocabulary) continue;
+      throw BadInput(format("the prompt holds %s, which is token %d, and the model has only %d",
+                            shown(tokenizer.decode({token})).c_str(), token, config.vocabulary));
+    }
+    return tokens;
   }
 
-  static std::string text_of(const std::string& path) {
-    const std::vector<uint8_t> bytes = read_file(path, size_t{16} << 20);
-    std::string text(bytes.begin(), bytes.end());
-    if (text.rfind("version https://git-lfs", 0) == 0) {
-      throw BadInput(path + " is a Git LFS pointer; run `git lfs pull` or download the file");
-    }
-    return text;
+  // The text ends with the first token that the model uses to say so.
+  std::string decode(std::vector<int> tokens) const {
+    const auto last = std::find_first_of(tokens.begin(), tokens.end(), ends.begin(), ends.end());
+    if (last != tokens.end()) tokens.erase(last + 1, tokens.end());
+    return tokenizer.decode(tokens);
   }
 
   Config config;
+  Setting generation;  // for check_generation()
   Tokenizer tokenizer;
   Safetensors weights;
+  std::vector<int> ends;
+
+ private:
+  Folder(const std::string& path, const Setting& fields)
+      : config(read_config(fields)),
+        generation(Setting::read_if_there(path + "/generation_config.json").otherwise(fields)),
+        tokenizer(path),
+        weights(path + "/model.safetensors") {
+    if (const int tokens = tokenizer.size_without_added_tokens(); tokens > config.vocabulary) {
+      throw BadInput(format("%s: the tokenizer has %d tokens, and the model only %d", path.c_str(),
+                            tokens, config.vocabulary));
+    }
+    const Setting end = generation["eos_token_id"];
+    for (const Setting& id : end && !end.is_list() ? std::vector{end} : end.items()) {
+      ends.push_back(id.whole_number(INT_MIN, INT_MAX));
+    }
+  }
 };
 
 }  // namespace ladder::gpt2

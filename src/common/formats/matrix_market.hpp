@@ -18,6 +18,7 @@
 #include "../files.hpp"
 #include "../status.hpp"
 #include "../text.hpp"
+#include "plain_text.hpp"
 
 namespace ladder {
 
@@ -75,12 +76,6 @@ class Parser {
     throw BadInput(format("%s, line %u: %s", name_.c_str(), std::max(line, 1u), cause.c_str()));
   }
 
-  static std::string shown(std::string_view word) {
-    std::string text(word.substr(0, 40));
-    for (char& letter : text) letter = letter >= ' ' && letter <= '~' ? letter : '?';
-    return '"' + text + '"';
-  }
-
   static std::string lower_case(std::string_view word) {
     std::string text(word);
     for (char& letter : text) letter = std::tolower(static_cast<unsigned char>(letter));
@@ -89,10 +84,9 @@ class Parser {
 
   // Splits the next line that is not blank into words_. A banner has the most that matter: five.
   bool next_line() {
-    constexpr std::string_view blanks = " \t\r";
+    constexpr std::string_view blanks = " \t";
     for (words_.clear(); words_.empty() && !rest_.empty(); ++line_) {
-      const std::string_view line = rest_.substr(0, rest_.find('\n'));
-      rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+      const std::string_view line = take_line(rest_);
       for (size_t at = line.find_first_not_of(blanks); at != line.npos && words_.size() <= 5;) {
         const size_t end = line.find_first_of(blanks, at);
         words_.push_back(line.substr(at, end - at));
@@ -145,7 +139,6 @@ class Parser {
 
   void read_banner() {
     if (rest_.substr(0, 2) == "\x1f\x8b") refuse("the file is compressed; unpack it first");
-    if (rest_.substr(0, 3) == "\xef\xbb\xbf") rest_.remove_prefix(3);  // a byte order mark
     if (!next_line()) refuse("the file is empty");
     const std::string mark = lower_case(words_[0]);
     if ((mark != "%%matrixmarket" && mark != "%matrixmarket") || words_.size() != 5 ||
@@ -287,13 +280,12 @@ class Parser {
 }  // namespace matrix_market
 
 // The whole matrix, with a symmetric file's missing half filled in. Messages call the text `name`.
-inline SparseMatrix parse_matrix_market(std::string_view text, const std::string& name) {
-  return matrix_market::Parser(text, name).parse();
+inline SparseMatrix parse_matrix_market(std::string_view bytes, const std::string& name) {
+  return matrix_market::Parser(decode_text(bytes, name, Alphabet::ascii), name).parse();
 }
 
 inline SparseMatrix read_matrix_market(const std::string& path) {
-  const std::vector<uint8_t> bytes = read_file(path, /*most_bytes=*/size_t{2} << 30);
-  return parse_matrix_market({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, path);
+  return parse_matrix_market(as_chars(read_file(path, /*most_bytes=*/size_t{2} << 30)), path);
 }
 
 }  // namespace ladder

@@ -14,6 +14,7 @@
 #include "../files.hpp"
 #include "../status.hpp"
 #include "../text.hpp"
+#include "plain_text.hpp"
 
 namespace ladder {
 
@@ -37,18 +38,17 @@ constexpr size_t most_file_bytes = size_t{1} << 27;
 // Hands out the lines that are not blank, and knows where it is.
 class Lines {
  public:
-  Lines(std::string_view text, std::string name) : rest_(text), name_(std::move(name)) {
-    if (rest_.substr(0, 3) == "\xef\xbb\xbf") rest_.remove_prefix(3);  // a byte order mark
-  }
+  Lines(std::string_view bytes, std::string name)
+      : text_(decode_text(bytes, name, Alphabet::ascii)), name_(std::move(name)) {}
+  Lines(const Lines&) = delete;  // rest_ points into text_
 
   // The words of the next line, or none at the end of the file.
   std::vector<std::string_view> next() {
-    constexpr std::string_view blanks = " \t\r";
+    constexpr std::string_view blanks = " \t";
     constexpr size_t most_words = 64;
     std::vector<std::string_view> words;
     for (; words.empty() && !rest_.empty(); ++number_) {
-      const std::string_view line = rest_.substr(0, rest_.find('\n'));
-      rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+      const std::string_view line = take_line(rest_);
       for (size_t at = line.find_first_not_of(blanks); at != line.npos;) {
         if (words.size() == most_words) refuse("the line has too many fields", number_ + 1);
         const size_t end = line.find_first_of(blanks, at);
@@ -62,12 +62,6 @@ class Lines {
   unsigned number() const { return number_; }
 
   [[noreturn]] void refuse(const std::string& cause) const { refuse(cause, number_); }
-
-  static std::string shown(std::string_view word) {
-    std::string text(word.substr(0, 40));
-    for (char& letter : text) letter = letter >= ' ' && letter <= '~' ? letter : '?';
-    return '"' + text + '"';
-  }
 
   int integer(std::string_view word, const char* what, int least, int most) const {
     int value = 0;
@@ -83,7 +77,8 @@ class Lines {
     throw BadInput(format("%s, line %u: %s", name_.c_str(), std::max(line, 1u), cause.c_str()));
   }
 
-  std::string_view rest_;
+  std::string text_;
+  std::string_view rest_ = text_;
   std::string name_;
   unsigned number_ = 0;
 };
@@ -110,7 +105,7 @@ inline GridMap read_header(Lines& lines) {
 inline bool is_blocked(const Lines& lines, char terrain) {
   if (std::string_view(".GS").find(terrain) != std::string_view::npos) return false;
   if (std::string_view("@OTW").find(terrain) != std::string_view::npos) return true;
-  lines.refuse(Lines::shown({&terrain, 1}) + " is not one of the terrains .GS@OTW");
+  lines.refuse(shown({&terrain, 1}) + " is not one of the terrains .GS@OTW");
 }
 
 inline int open_cell(const Lines& lines, const GridMap& map, const std::string& what,
@@ -143,17 +138,12 @@ inline Scenario read_scenario(const Lines& lines, const std::vector<std::string_
   const double length = std::strtod(digits.c_str(), &stop);
   if (digits.find_first_not_of("0123456789.") != digits.npos || *stop != '\0' ||
       !std::isfinite(length)) {
-    lines.refuse("the length " + Lines::shown(digits) + " is not a number such as 3.41421356");
+    lines.refuse("the length " + shown(digits) + " is not a number such as 3.41421356");
   }
   // The oldest files give two decimals. Where there are fewer, zeros were dropped.
   const size_t point = std::min(digits.find('.'), digits.size() - 1);
   const double decimals = std::max<size_t>(digits.size() - 1 - point, 2);
   return {start, goal, length, std::pow(10.0, -decimals), lines.number()};
-}
-
-inline std::string read_text(const std::string& path) {
-  const std::vector<uint8_t> bytes = read_file(path, most_file_bytes);
-  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace moving_ai
@@ -195,11 +185,11 @@ inline std::vector<Scenario> parse_scenarios(std::string_view text, const std::s
 }
 
 inline GridMap read_grid_map(const std::string& path) {
-  return parse_grid_map(moving_ai::read_text(path), path);
+  return parse_grid_map(as_chars(read_file(path, moving_ai::most_file_bytes)), path);
 }
 
 inline std::vector<Scenario> read_scenarios(const std::string& path, const GridMap& map) {
-  return parse_scenarios(moving_ai::read_text(path), path, map);
+  return parse_scenarios(as_chars(read_file(path, moving_ai::most_file_bytes)), path, map);
 }
 
 }  // namespace ladder
