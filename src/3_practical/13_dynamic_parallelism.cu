@@ -3,8 +3,7 @@
 // Most of a Mandelbrot picture is flat colour, but only computing it shows where. Can a kernel find
 // the detail and launch more kernels there, without going back to the host?
 //
-// Build: nvcc -O3 -arch=native -rdc=true 13_dynamic_parallelism.cu -o dynamic_parallelism
-// Needs: stb
+// Build: nvcc -O3 -arch=native -rdc=true 13_dynamic_parallelism.cu -lpng -o dynamic_parallelism
 
 #include <algorithm>
 #include <climits>
@@ -14,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "../common/formats/image.hpp"
+#include "../common/formats/png.hpp"
 #include "../common/lesson.cuh"
 
 using ladder::ceil_div;
@@ -365,7 +364,8 @@ void write_picture(ladder::Lesson& lesson, const ladder::Shape& shape) {
 }
 
 void run_lesson(ladder::Lesson& lesson) {
-  const ladder::Shape shape = lesson.size(/*bytes_per_element=*/sizeof(Dwell));
+  const ladder::LongestLaunch flat{/*h100_ms=*/17};
+  const ladder::Shape shape = lesson.size(/*bytes_per_element=*/sizeof(Dwell), flat);
   compare_renderers(lesson, shape);
   lesson.check_shapes(compare_renderers, {{1, 1}, {3, 257}, {35, 79}, {515, 33}});
   lesson.section("the picture", [&] { write_picture(lesson, shape); });

@@ -207,7 +207,11 @@ void read_weights_baseline(ladder::Experiment& experiment, const Weights& weight
 void compare_full_size_decoding(ladder::Lesson& lesson) {
   const gpt2::Config config{/*vocabulary=*/50257, /*context=*/1024, /*width=*/768, /*layers=*/12};
   const gpt2::Checkpoint model = seeded_checkpoint(config);
-  const Request request{{50256}, lesson.full() ? 256 : 32, {/*temperature=*/1, /*seed=*/1}};
+  // A step is many short launches, so it is the lesson's length that a slow GPU puts at risk.
+  const ladder::LongestLaunch plain_step{/*h100_ms=*/57};
+  const int tokens =
+      lesson.full() ? 256 : ladder::within_time({32}, plain_step, lesson.slowdown()).side(0);
+  const Request request{{50256}, tokens, {/*temperature=*/1, /*seed=*/1}};
   const Weights weights(model);
   Generator generator(lesson.gpu(), weights, request);
   Judge judge(model, request);
@@ -223,10 +227,11 @@ void compare_full_size_decoding(ladder::Lesson& lesson) {
 
 Request read_request(const ladder::Lesson& lesson, const gpt2::Folder& folder) {
   const ladder::Options& options = lesson.options();
-  Request request{folder.tokenizer.encode(options.text("--prompt")),
+  Request request{folder.encode(options.text("--prompt")),
                   lesson.quick() ? 8 : 48,
                   {static_cast<float>(options.number("--temperature", 0, 10)),
                    static_cast<uint32_t>(options.integer("--seed", 0, INT_MAX))}};
+  gpt2::check_generation(folder.generation, /*sampling=*/request.sampling.temperature > 0);
   const int context = folder.config.context, used = static_cast<int>(request.prompt.size());
   request.new_tokens = options.has("--tokens") ? options.integer("--tokens", 1, 1 << 20)
                                                : std::clamp(context - used, 1, request.new_tokens);
@@ -287,8 +292,7 @@ void continue_prompt(ladder::Lesson& lesson, Ranks& ranks) {
   if (judge.new_tokens.empty() || ranks.share.rank != 0) return;
   lesson.print("\nprompt tokens:" + listed(request.prompt));
   lesson.print("new tokens:" + listed(judge.new_tokens));
-  lesson.print("\n" + lesson.options().text("--prompt") +
-               folder.tokenizer.decode(judge.new_tokens));
+  lesson.print("\n" + lesson.options().text("--prompt") + folder.decode(judge.new_tokens));
   if (!lesson.options().has("--logits")) return;
   ladder::write_file(
       lesson.options().text("--logits"),
@@ -317,7 +321,9 @@ int main(int argc, char** argv) {
                             /*usual=*/{1024}, /*full=*/{4096}, /*longest_side=*/16384};
   const std::vector<Option> options = {
       Option::folder("--model", "a GPT-2 folder from Hugging Face", "tiny_gpt2",
-                     {"config.json", "model.safetensors", "vocab.json", "merges.txt"}),
+                     {"config.json", "model.safetensors", "generation_config.json", "vocab.json",
+                      "merges.txt", "tokenizer.json", "tokenizer_config.json",
+                      "special_tokens_map.json", "added_tokens.json"}),
       {"--prompt", Option::value, "the text to continue", "And the king said unto"},
       {"--tokens", Option::value, "how many tokens to add (default 48; 8 with --quick)"},
       {"--temperature", Option::value, "0 takes the likeliest token; 1 samples freely", "0"},
