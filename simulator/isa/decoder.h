@@ -119,8 +119,8 @@ Action decode_wgmma(Decoder& decoder);
 Action decode_texture(Decoder& decoder);
 
 // The same for calls of functions that no image defines.
-using Call = Machine::Call;
 Action serve_maths(std::string_view name, const Call& call);
+Action serve_random(std::string_view name, const Call& call);
 Action serve_c_library(std::string_view name, const Call& call);
 Action serve_grid_barrier(std::string_view name, const Call& call);
 

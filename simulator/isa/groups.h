@@ -1,8 +1,6 @@
 // The groups into which a thread commits its asynchronous operations of one kind.
 #pragma once
 
-#include <deque>
-
 #include "machine/warp.h"
 
 namespace cudasim {
@@ -15,7 +13,8 @@ class CommitGroups {
   void wait(Warp& warp, Lanes lanes, std::size_t pending, std::initializer_list<Agent> done) const;
 
  private:
-  std::array<std::deque<Time>, warp_size> commit_times_;
+  std::vector<PerLane<Time>> commit_times_;
+  PerLane<std::uint32_t> committed_{};
 };
 
 }  // namespace cudasim

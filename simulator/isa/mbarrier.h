@@ -28,4 +28,7 @@ struct Mbarrier {
 // if that is no initialised mbarrier.
 Mbarrier* mbarrier_at(Warp& warp, int lane, std::uint32_t address);
 
+// cp.async.mbarrier.arrive. The arrival counts only with .noinc.
+void arrive_after_copies(Warp& warp, Lanes lanes, const AddressOperand& operand, bool is_counted);
+
 }  // namespace cudasim

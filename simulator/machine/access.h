@@ -43,10 +43,13 @@ struct Request {
   std::uint32_t alignment = size;
   bool is_counted = true;  // by the profile, as one request of the warp
   bool may_read_unwritten = false;
+  bool is_compare_and_swap = false;
 
   // With an agent, the access lasts until that agent is known to have passed the warp's present
-  // time. For a copy that completes on an mbarrier, it is the phase of that block's barrier instead.
+  // time. In its place a wgmma has the number of its group, and a copy that completes on an mbarrier
+  // has the phase of that barrier.
   Agent agent = agents::thread;
+  int issuer = -1;  // the lane that asked, if the lanes given are only slots for its pieces
   std::uint32_t barrier_block = 0;
   Time phase = 0;
 };

@@ -41,6 +41,14 @@ Action action(Run run) {
   return Action(new Running(std::move(run)));
 }
 
+// A call of a function that no image defines. A service returns null for one that is not its own.
+struct Call {
+  std::vector<Register> arguments;
+  std::vector<std::uint32_t> sizes;  // of the arguments, in bytes
+  Register result;
+};
+using Service = Action (*)(std::string_view name, const Call& call);
+
 struct Instruction {
   Action action;
   Register guard;

@@ -35,7 +35,6 @@ struct Listener {
   virtual void on_access(const Access&) {}
   virtual void on_stray_access(const StrayAccess&) {}
   virtual void on_bad_index(const BadIndex&) {}
-  virtual void on_compare_and_swap(const Warp&, Lanes, Space, const Addresses&) {}
 
   // Lanes come to a barrier for the whole block. The first of them is told apart.
   virtual void on_barrier(const Warp&, Lanes, bool /*is_first*/) {}

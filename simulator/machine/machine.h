@@ -23,22 +23,12 @@ struct Device : Parts {
 
 class Machine : public Parts {
  public:
-  // What device code asks of the runtime: launches from kernels, and the calls that go with them.
-  // Returns null for a function that it does not serve.
-  struct Call {
-    std::vector<Register> arguments;
-    std::vector<std::uint32_t> sizes;  // of the arguments, in bytes
-    Register result;
-  };
-  using Service = Action (*)(std::string_view name, const Call& call);
-
   Machine(int device_count, Program::Decode decode) : program(memory, decode), devices_(device_count) {}
 
   MemoryMap memory;
   Program program;
   TaskQueue tasks;
   Findings findings;
-  Service device_runtime = nullptr;
 
   int architecture = 90;
   int multiprocessors = 2;

@@ -165,9 +165,7 @@ void proxy_fence(Warp& warp, Lanes lanes) {
     return;
   }
   // Lanes that fence together have not met, so this says only that the fence follows their writes.
-  View fenced = common_history(warp);
-  fenced.proxy_fenced = history_of(warp, lanes).seen;
-  learn(warp, lanes, fenced);
+  learn(warp, lanes, {{}, history_of(warp, lanes).seen});
 }
 
 bool may_publish(const Warp& warp) {

@@ -52,7 +52,7 @@ inline Actor block_actor(std::uint32_t block, Agent agent = agents::thread) {
 struct View {
   Clock seen, proxy_fenced;
 
-  bool empty() const { return seen.empty(); }
+  bool empty() const { return seen.empty() && proxy_fenced.empty(); }
   void join(const View& other) {
     seen.join(other.seen);
     proxy_fenced.join(other.proxy_fenced);
@@ -83,6 +83,7 @@ struct BlockOrder {
   View acquired;
   ViewByScope released;  // by threads that have met at a barrier since
   Flags flags;
+  bool uses_mbarriers = false;
 };
 
 // Moves the warp's time on. All that it did so far has an earlier time than the one returned.

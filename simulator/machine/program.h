@@ -58,6 +58,9 @@ class Program {
 
   Program(MemoryMap& memory, Decode decode) : memory_(memory), decode_(decode) {}
 
+  // What device code asks of the runtime: launches from kernels, and the calls that go with them.
+  Service device_runtime = nullptr;
+
   // The text must last. It is parsed when it is first needed.
   void add_image(std::string_view key, std::string_view text) { unparsed_[key] = text; }
   std::map<std::string_view, Image>& images();

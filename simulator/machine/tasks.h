@@ -5,6 +5,7 @@
 // when accesses are compared. A kernel that waits for something outside itself is set aside.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -103,7 +104,7 @@ class TaskQueue {
   std::deque<TaskHandle> ready_;
   std::vector<TaskHandle> set_aside_;
   std::vector<Time> last_time_of_actor_;
-  std::size_t unfinished_ = 0;
+  std::atomic<std::size_t> unfinished_{0};  // which host code reads without the lock
   bool is_running_ = false;
 };
 

@@ -200,6 +200,12 @@ void Warp::note_poll(std::uint64_t found, bool is_global) {
   turn.polled_global |= is_global;
 }
 
+// Watching the clock is waiting too, but a loop that also polls memory is waiting for that.
+std::uint64_t Warp::read_clock() {
+  if (!has_polled_) note_poll(0, false);
+  return machine().read_cycles();
+}
+
 void Warp::loop_back(Lanes lanes, std::size_t target) {
   const std::uint64_t digest = std::exchange(loop_digest_, 0) + target;
   turn_digest_ += digest;

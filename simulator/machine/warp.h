@@ -134,6 +134,7 @@ class Warp : public Parts {
   // A loop that polls, and finds what it found before, gives up its turn.
   void note_access(Address address) { loop_digest_ = loop_digest_ * 31 + address; }
   void note_poll(std::uint64_t found, bool is_global);
+  std::uint64_t read_clock();
 
   // Says what an mbarrier that it polls still lacks. Empty when it is not waiting for one.
   std::function<std::string()> explain_wait;
