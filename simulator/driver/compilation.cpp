@@ -74,7 +74,7 @@ bool Compilation::finish(Pass& pass) {
   const Diagnostics errors = errors_among(pass.diagnostics);
   const Files files = read_header_log(pass.header_log);
   files_read_.insert(files.begin(), files.end());
-  return !headers_.supply(errors, files) && !rewrites_.mend(errors);
+  return !headers_.supply(errors, files) && !rewrites_.mend(errors, files_read_);
 }
 
 void Compilation::fail(const Diagnostics& diagnostics) const {

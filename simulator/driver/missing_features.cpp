@@ -13,7 +13,7 @@ std::string undeclared_name(const std::string& words) {
   for (const char* start : {"use of undeclared identifier '", "unknown type name '",
                             "no template named '", "no member named '", "no type named '"}) {
     if (!starts_with(words, start)) continue;
-    const std::string name(before(after(words, start), "'"));
+    std::string name(before(after(words, start), "'"));
     if (!contains(words, "' in ") || contains(words, "' in the global namespace")) return name;
     return std::string(before(after(words, "' in namespace '"), "'")) + "::" + name;
   }

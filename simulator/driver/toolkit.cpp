@@ -17,23 +17,19 @@ bool is_toolkit_folder(const std::string& path) {
 
 // Names like cuda_utils.h are usually the user's own, so there is no pattern for cuda_*.
 bool is_toolkit_header(const std::string& name) {
-  return is_cccl_header(name) ||
-         matches_any(
-             name,
-             "crt/* nvtx3/* cutlass/* cute/* cooperative_groups.h "
-             "cooperative_groups/* mma.h cuComplex.h cudaTypedefs.h cudaGL.h cudaEGL.h "
-             "cudaProfiler.h "
-             "cuda_*_interop.h cuda_fp[468].h cuda_pipeline*.h cuda_awbarrier*.h cuda_occupancy.h "
-             "cuda_device_runtime_api.h cuda_texture_types.h cuda_surface_types.h "
-             "sm_[0-9][0-9]_*.h "
-             "device_*functions.h texture_*functions.h surface_*functions.h surface_types.h "
-             "host_config.h cublas.h cublas_api.h cublasLt.h cublasXt.h cudnn.h cudnn_frontend.h "
-             "cudnn_backend.h cudnn_graph.h cudnn_version.h cufft.h cufftXt.h cufftw.h curand.h "
-             "curand_kernel.h curand_mtgp32*.h cusparse.h cusparse_v2.h cusparseLt.h "
-             "cusolver[A-Z]*.h "
-             "cutensor.h cufile.h cupti*.h nccl.h npp.h npp[is]*.h nvjpeg.h nvml.h nvrtc.h "
-             "nvJitLink.h "
-             "nvToolsExt*.h nvshmem*.h nvcuvid.h NvInfer*.h optix*.h");
+  const char* const patterns =
+      "crt/* nvtx3/* cutlass/* cute/* cooperative_groups.h cooperative_groups/* mma.h cuComplex.h "
+      "cuda*Typedefs.h cudaGL.h cudaEGL.h cudaVDPAU.h cudaProfiler.h cuda_*_interop.h "
+      "cuda_fp[468].h cuda_[bf][fp]*.hpp cuda_pipeline*.h cuda_awbarrier*.h cuda_occupancy.h "
+      "cuda_stdint.h cuda_device_runtime_api.h cuda_texture_types.h cuda_surface_types.h "
+      "sm_[0-9][0-9]_*.h* device_*functions.h* texture_*functions.h surface_*functions.h "
+      "surface_types.h common_functions.h host_config.h cublas.h cublas_api.h cublasLt.h "
+      "cublasXt.h "
+      "nvblas.h cudnn.h cudnn_*.h cufft.h cufftXt.h cufftw.h curand.h curand_*.h cusparse.h "
+      "cusparse_v2.h cusparseLt.h cusolver*.h cutensor.h cufile.h cupti*.h nvperf_*.h nccl.h "
+      "nccl_device* npp.h npp[is]*.h nvjpeg.h nvml.h nvrtc.h nvvm.h nvJitLink.h nvfunctional "
+      "nvToolsExt*.h nvshmem*.h nvcuvid.h NvInfer*.h optix*.h";
+  return is_cccl_header(name) || matches_any(name, patterns);
 }
 
 bool is_cccl_header(const std::string& name) {

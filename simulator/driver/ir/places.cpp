@@ -20,10 +20,12 @@ std::string location(long place, long scope) {
 std::string unescaped(std::string_view text) {
   std::string bytes;
   for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\\' || text[++i] == '\\') {
-      bytes += text[i];
-    } else {
+    const bool is_escaped = text[i] == '\\';
+    if (is_escaped) ++i;
+    if (is_escaped && text[i] != '\\') {
       bytes += static_cast<char>(std::stoi(std::string(text.substr(i++, 2)), nullptr, 16));
+    } else {
+      bytes += text[i];
     }
   }
   return bytes;

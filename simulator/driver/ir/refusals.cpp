@@ -37,7 +37,7 @@ bool says_device(const Module& module, const Function& function) {
 
 // A function's head has a line, but no column.
 Position start_of_body(const Function& function, const Places& places) {
-  const Position head = places.position(places.of(function.head));
+  Position head = places.position(places.of(function.head));
   for (const std::string& instruction : function.body) {
     const long place = places.users_place(places.of(instruction));
     if (place != 0 && places.position(place).line == head.line) return places.position(place);

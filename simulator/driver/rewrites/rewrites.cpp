@@ -2,12 +2,13 @@
 
 #include <filesystem>
 
+#include "driver/rewrites/macros.h"
 #include "driver/text.h"
 
 namespace cudasim::driver {
 namespace {
 
-using Rewrite = bool (*)(SourceFile&, size_t);
+constexpr int deepest_macro = 4;
 
 Rewrite rewrite_for(const Diagnostic& error) {
   if (contains(error.words, "initialization is not supported for __shared__")) {
@@ -23,14 +24,14 @@ Rewrite rewrite_for(const Diagnostic& error) {
 
 }  // namespace
 
-bool Rewrites::mend(const Diagnostics& errors) {
+bool Rewrites::mend(const Diagnostics& errors, const Files& files_read) {
   bool mended = false;
-  for (const Diagnostic& error : errors) mended |= mend(error);
+  for (const Diagnostic& error : errors) mended |= mend(error, files_read);
   return mended;
 }
 
 // The construct may be written in a macro that the refused line uses.
-bool Rewrites::mend(const Diagnostic& error) {
+bool Rewrites::mend(const Diagnostic& error, const Files& files_read) {
   const Rewrite rewrite = rewrite_for(error);
   if (!rewrite) return false;
   std::vector<Position> positions = {error.position};
@@ -39,16 +40,40 @@ bool Rewrites::mend(const Diagnostic& error) {
   }
   for (const Position& position : positions) {
     if (!std::filesystem::is_regular_file(position.file)) continue;
-    const std::string path = std::filesystem::canonical(position.file);
-    SourceFile& file = files_.try_emplace(path, read_file(path)).first->second;
-    if (rewrite(file, file.offset_of(position))) return true;
+    SourceFile& file = open(position.file);
+    const size_t offset = file.offset_of(position);
+    if (rewrite(file, offset) || mend_in_macro(rewrite, file, offset, files_read, 1)) return true;
   }
   return false;
+}
+
+bool Rewrites::mend_in_macro(Rewrite rewrite, const SourceFile& file, size_t offset,
+                             const Files& files_read, int depth) {
+  const MacroArgument argument = macro_argument_at(file, offset);
+  if (argument.macro.empty() || depth > deepest_macro) return false;
+  bool mended = false;
+  for (const std::string& path : files_read) {
+    if (is_library_file(path)) continue;
+    SourceFile& definer = open(path);
+    for (const size_t use : uses_of(argument, definer)) {
+      mended |=
+          rewrite(definer, use) || mend_in_macro(rewrite, definer, use, files_read, depth + 1);
+    }
+  }
+  return mended;
+}
+
+SourceFile& Rewrites::open(const std::string& path) {
+  const std::string name = std::filesystem::canonical(path);
+  const auto known = files_.find(name);
+  return known != files_.end() ? known->second
+                               : files_.emplace(name, read_file(name)).first->second;
 }
 
 Arguments Rewrites::flags() const {
   Arguments flags;
   for (const auto& [path, file] : files_) {
+    if (!file.is_changed()) continue;
     const std::string copy = workshop_.new_file(".cu", file.changed_text());
     flags.insert(flags.end(), {"-Xclang", "-remap-file", "-Xclang", path + ';' + copy});
   }

@@ -6,12 +6,14 @@
 #include <string>
 
 #include "driver/diagnostics.h"
+#include "driver/headers.h"
 #include "driver/rewrites/source_file.h"
 #include "driver/system.h"
 
 namespace cudasim::driver {
 
 // Each changes the construct at `offset`. False if there is none, or it has been changed before.
+using Rewrite = bool (*)(SourceFile& file, size_t offset);
 bool rewrite_launch(SourceFile& file, size_t offset);
 bool rewrite_shared_variable(SourceFile& file, size_t offset);
 bool rewrite_register_names(SourceFile& file, size_t offset);
@@ -21,12 +23,15 @@ class Rewrites {
   explicit Rewrites(Workshop& workshop) : workshop_(workshop) {}
 
   // Whether any of the errors led to a change.
-  bool mend(const Diagnostics& errors);
+  bool mend(const Diagnostics& errors, const Files& files_read);
 
   Arguments flags() const;
 
  private:
-  bool mend(const Diagnostic& error);
+  bool mend(const Diagnostic& error, const Files& files_read);
+  bool mend_in_macro(Rewrite rewrite, const SourceFile& file, size_t offset,
+                     const Files& files_read, int depth);
+  SourceFile& open(const std::string& path);
 
   Workshop& workshop_;
   std::map<std::string, SourceFile> files_;

@@ -46,6 +46,9 @@ size_t word(std::string_view text) {
 }  // namespace
 
 SourceFile::SourceFile(std::string text) : text_(std::move(text)) {
+  for (size_t i = 0; i < text_.size(); ++i) {
+    if (text_[i] == '\r' && text_[i + 1] != '\n') text_[i] = '\n';  // clang ends a line there too
+  }
   while (code_.size() < text_.size()) {
     const std::string_view rest = std::string_view(text_).substr(code_.size());
     if (const size_t length = comment_or_splice(rest)) {

@@ -28,6 +28,7 @@ class SourceFile {
   bool insert(size_t offset, const std::string& insertion);
   void blank(size_t offset, size_t length) { text_.replace(offset, length, length, ' '); }
 
+  bool is_changed() const { return !insertions_.empty(); }
   std::string changed_text() const;
 
  private:

@@ -8,12 +8,12 @@
 #include <random>
 #include <sstream>
 
+#include "driver/rewrites/macros.h"
 #include "driver/text.h"
 
 namespace {
 
 using namespace cudasim::driver;
-using Rewrite = bool (*)(SourceFile&, size_t);
 
 // What clang would see, without spaces, where the `@` in `marked` is the place that it refused.
 std::string rewritten(Rewrite rewrite, std::string marked) {
@@ -94,6 +94,14 @@ TEST(Asm, DoublesOnlyThePercentsOfRegisters) {
   EXPECT_EQ(rewritten(rewrite_register_names,
                       "asm(\"%0,%@laneid,%%tid.x,%l1\"\n\"%clock\" : \"=r\"(a %bc));"),
             "asm(\"%0,%%laneid,%%tid.x,%l1\"\"%%clock\":\"=r\"(a%bc));");
+}
+
+TEST(Macro, AnArgumentIsFollowedIntoTheDefinition) {
+  const std::string text =
+      "#define GO2(a, k) k\n#define GO(a, k) \\\r\n kk(a); k<<<1, 1>>>()\nk; GO(f(1, 2), child);";
+  const SourceFile file(text);
+  EXPECT_EQ(uses_of(macro_argument_at(file, text.find("child")), file),
+            std::vector{text.find("k<<<")});
 }
 
 // Each `~` of the text with its line and column, as clang counts them.

@@ -38,6 +38,7 @@ __global__ void deduced(T bit, int more = 0) {
 
 __global__ void overloaded(int* bit) { mark(*bit); }
 __global__ void overloaded(char bit, Wide wide) { mark(bit + wide.letter + int(wide.number)); }
+__global__ void tenth() { mark(10); }
 static __global__ void by_shape() { mark(gridDim.y + blockDim.z); }
 
 __device__ int bits[] = {0, 6};
@@ -45,11 +46,13 @@ __device__ int* last_bit = bits + 1;
 __device__ void (*pointer)(int, int) = deduced<int>;
 
 #define LAUNCH(kernel, ...) kernel<<<1, 1>>>(__VA_ARGS__)
+#define LAUNCH_ALONE(kernel) kernel<<<1, 1>>>()
 
 __global__ void parent(int depth) {
   if (depth > 0) return parent<<<1, 1, 0, cudaStreamTailLaunch>>>(depth - 1);
   deduced<<<1, 1>>>(short(4));
   LAUNCH(deduced, 2L, 3);
+  LAUNCH_ALONE(tenth);
   overloaded<<<1, 1>>>(last_bit);
   overloaded<<<1, 1>>>(1, Wide{2, 4.0});
   by_shape<<<dim3(1, 3), dim3(1, 1, 5)>>>();
@@ -62,6 +65,6 @@ int main() {
   lane_three<<<1, 4>>>();
   LAUNCH(parent, 2);
   EXPECT_OK(cudaDeviceSynchronize());
-  EXPECT(seen == (1 << 10) - 1);
+  EXPECT(seen == (1 << 11) - 1);
   return exit_status();
 }
