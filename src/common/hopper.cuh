@@ -49,7 +49,6 @@ struct Corner {
   int matrix, row, column;
 };
 
-#ifdef CU_TENSOR_MAP_NUM_QWORDS
 using TensorMap = CUtensorMap;
 
 // Describes matrices x rows x columns to the TMA, which then moves swizzled boxes of
@@ -67,13 +66,6 @@ inline TensorMap tensor_map(const half* data, const Shape& stack, int box_rows) 
                       CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
   return map;
 }
-#else  // the simulator's cuda.h
-struct TensorMap {};
-
-inline TensorMap tensor_map(const half* /*data*/, const Shape& /*stack*/, int /*box_rows*/) {
-  throw Unavailable("tensor maps are not simulated");
-}
-#endif
 
 // Places a T where swizzled tiles may start. The launch must ask for `swizzle_period` spare bytes.
 template <class T>
