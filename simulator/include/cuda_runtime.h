@@ -34,6 +34,7 @@
 #include "cudasim/overloads.h"
 #include "cudasim/pool_api.h"
 #include "cudasim/runtime_api.h"
+#include "cudasim/texture.h"
 #include "cudasim/watched_calls.h"
 #include "library_types.h"
 
@@ -47,12 +48,9 @@
 #include "cudasim/dpx.h"
 #include "cudasim/intrinsics.h"
 #include "cudasim/math.h"
+#include "cudasim/texture_reads.h"
+#include "cudasim/texture_surfaces.h"
 #include "cudasim/warp.h"
-#if __has_include("cudasim/rewrites.h")
-#include "cudasim/rewrites.h"
-#endif
-#endif
 
-#if __has_include("cudasim/texture_types.h") || __has_include("cudasim/texture_api.h")
-#include "cudasim/texture.h"
+#include "cudasim/rewrites.h"  // last: it changes what some qualifiers mean
 #endif

@@ -4,7 +4,6 @@
 
 #include <new>
 #include <type_traits>
-#define __CLANG_CUDA_WRAPPERS_NEW
 
 #include "qualifiers.h"
 
