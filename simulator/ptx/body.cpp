@@ -172,8 +172,8 @@ class BodyParser {
   Operand parse_operand(int depth) {
     Operand operand;
     if (scanner_.take('[')) return parse_list(']', depth + 1);
+    if (at_constant()) return parse_number();
     if (scanner_.take('(')) return parse_list(')', depth + 1);
-    if (scanner_.at_number() || scanner_.peek() == '~') return parse_number();
     operand = scanner_.take('{') ? parse_list('}', depth + 1) : parse_name();
     if (scanner_.peek() == '+' || scanner_.peek() == '-') {
       operand.offset = scanner_.integer_expression();
@@ -185,10 +185,18 @@ class BodyParser {
     return pair;
   }
 
+  // Brackets hold either a constant expression, or the names of a call's parameters.
+  bool at_constant() const {
+    Scanner ahead = scanner_;
+    while (ahead.take('(')) continue;
+    return ahead.at_number() || ahead.peek() == '~';
+  }
+
   Operand parse_number() {
     Operand operand;
     operand.kind = Operand::number;
     Scanner ahead = scanner_;
+    ahead.take('-');
     if (ahead.at_number() && ahead.number().float_bits) {
       operand.value = scanner_.number();
     } else {

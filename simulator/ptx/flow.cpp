@@ -8,6 +8,7 @@ namespace {
 
 using Index = std::uint32_t;
 constexpr Index none = UINT32_MAX;
+constexpr int deepest_loop = 256;
 
 bool ends_thread_or_function(const Statement& statement) {
   const std::string_view name = statement.name();
@@ -119,6 +120,7 @@ class Reordering {
   }
 
   void emit_loop(const std::vector<Index>& members) {
+    if (++loop_depth_ > deepest_loop) throw SyntaxError("PTX with too many loops inside each other");
     const Index head = members.front(), latch = Index(position_.size());
     position_.emplace_back();
     blocks_[head].latch = latch;
@@ -126,6 +128,7 @@ class Reordering {
     for (const Index member : members) blocks_[member].unsorted = member != head;
     emit_reachable_from(blocks_[head].successors);
     blocks_[head].latch = none;
+    --loop_depth_;
 
     place_label(latch);
     jump_to(head, body_.statements.empty() ? 0 : body_.statements.back().place);
@@ -171,6 +174,7 @@ class Reordering {
   std::vector<Block> blocks_;
   std::vector<Index> position_;  // of each label: those of blocks, and then those of latches
   std::vector<Index> on_stack_at_;
+  int loop_depth_ = 0;
 };
 
 }  // namespace

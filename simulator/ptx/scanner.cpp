@@ -18,6 +18,15 @@ bool is_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || c == '$' || c == '%';
 }
 
+// How tightly the operator that starts with this character binds, or 0 if there is none.
+int binding_of(char sign) {
+  constexpr std::string_view levels[] = {"|", "^", "&", "<>", "+-", "*"};
+  for (int level = 0; level < int(std::size(levels)); ++level) {
+    if (levels[level].find(sign) != std::string_view::npos) return level + 1;
+  }
+  return 0;
+}
+
 template <class To, class From>
 To with_bits_of(From from) {
   To to{};
@@ -146,17 +155,23 @@ Number Scanner::number() {
   return number;
 }
 
-// Sums and products wrap around, so they are worked out unsigned.
-std::int64_t Scanner::integer_expression() {
-  std::uint64_t sum = term();
-  while (peek() == '+' || peek() == '-') sum += term();
-  return std::int64_t(sum);
-}
-
-std::int64_t Scanner::term() {
-  std::uint64_t product = factor();
-  while (take('*')) product *= factor();
-  return std::int64_t(product);
+// Results wrap around, so they are worked out unsigned.
+std::int64_t Scanner::integer_expression(int least_binding) {
+  std::uint64_t left = factor();
+  for (char sign = peek(); binding_of(sign) >= least_binding; sign = peek()) {
+    ++next_;
+    if (sign == '<' || sign == '>') expect(sign);
+    const std::uint64_t right = integer_expression(binding_of(sign) + 1);
+    if (sign == '|') left |= right;
+    if (sign == '^') left ^= right;
+    if (sign == '&') left &= right;
+    if (sign == '<') left <<= right % 64;
+    if (sign == '>') left = std::int64_t(left) >> right % 64;
+    if (sign == '+') left += right;
+    if (sign == '-') left -= right;
+    if (sign == '*') left *= right;
+  }
+  return std::int64_t(left);
 }
 
 std::int64_t Scanner::factor() {
@@ -172,7 +187,9 @@ std::int64_t Scanner::factor() {
     value = integer_expression();
     expect(')');
   } else {
-    value = number().bits;
+    const Number read = number();
+    if (read.float_bits) fail("a float in an expression");
+    value = read.bits;
   }
   --nesting_;
   return std::int64_t(value);

@@ -30,7 +30,7 @@ class Scanner {
 
   bool at_number();
   Number number();
-  std::int64_t integer_expression();
+  std::int64_t integer_expression(int least_binding = 1);
   std::size_t count(std::size_t most);
   std::string quoted();
 
@@ -40,7 +40,6 @@ class Scanner {
   [[noreturn]] void fail(const std::string& problem) const;
 
  private:
-  std::int64_t term();
   std::int64_t factor();
 
   std::string_view text_;
