@@ -1,69 +1,60 @@
 // CUDA arrays, and the copies to and from them.
 
-#include <algorithm>
-#include <map>
-#include <memory>
-#include <mutex>
+#include "runtime/texture_arrays.h"
 
-#include "texture_objects.h"
+#include <algorithm>
+
+#include "runtime/api_call.h"
+#include "runtime/device.h"
 
 namespace cudasim {
 namespace {
 
-struct Arrays {
-  std::mutex mutex;
-  std::map<cudaArray_const_t, std::unique_ptr<cudaArray>> live;
-};
+// A part of the Machine.
+struct LiveArrays : std::map<cudaArray_const_t, std::unique_ptr<cudaArray>> {};
 
-// Never destroyed, because a global object's destructor may still free an array.
-Arrays& arrays() {
-  static auto* const instance = new Arrays;
-  return *instance;
-}
-
-size_t row_bytes(const cudaArray& array) { return array.extent.width * texel_bytes(array.format); }
-size_t rows(const cudaArray& array) { return std::max<size_t>(array.extent.height, 1); }
-size_t slices(const cudaArray& array) { return std::max<size_t>(array.extent.depth, 1); }
-
-bool fits_device(cudaExtent extent) {
-  int device = 0;
-  cudaDeviceProp limits;
-  cudaGetDevice(&device);
-  cudaGetDeviceProperties(&limits, device);
-  const auto within = [](size_t size, int limit) {
-    return size >= 1 && size <= static_cast<size_t>(limit);
+bool fits_device(cudaExtent extent, unsigned flags) {
+  const cudaDeviceProp& limits = device_properties();
+  const auto [width, height, depth] = extent;
+  const auto within = [](size_t size, int limit) { return size >= 1 && size <= size_t(limit); };
+  const auto within_all = [&](const int* limit) {
+    return within(extent.width, limit[0]) && within(extent.height, limit[1]) &&
+           within(extent.depth, limit[2]);
   };
-  if (extent.depth != 0) {
-    return within(extent.width, limits.maxTexture3D[0]) &&
-           within(extent.height, limits.maxTexture3D[1]) &&
-           within(extent.depth, limits.maxTexture3D[2]);
+  const bool is_layered = flags & cudaArrayLayered;
+  if (flags & cudaArrayTextureGather && (height == 0 || depth != 0)) return false;
+  if (flags & cudaArrayCubemap) {
+    return width == height && within(width, limits.maxTextureCubemap) && depth % 6 == 0 &&
+           within(depth, is_layered ? limits.maxTextureCubemapLayered[1] : 6);
   }
-  if (extent.height == 0) return within(extent.width, limits.maxTexture1D);
-  return within(extent.width, limits.maxTexture2D[0]) &&
-         within(extent.height, limits.maxTexture2D[1]);
+  if (is_layered && height == 0) {
+    return within(width, limits.maxTexture1DLayered[0]) &&
+           within(depth, limits.maxTexture1DLayered[1]);
+  }
+  if (depth != 0 || is_layered)
+    return within_all(is_layered ? limits.maxTexture2DLayered : limits.maxTexture3D);
+  if (height == 0) return within(width, limits.maxTexture1D);
+  return within(width, limits.maxTexture2D[0]) && within(height, limits.maxTexture2D[1]);
 }
 
 // Calls copy(corner, pitch) for a rectangle of the array, with x and width in bytes.
 template <class Copy>
 cudaError_t copy_rectangle(cudaArray_const_t array, size_t x, size_t y, size_t width, size_t height,
                            Copy copy) {
-  if (!is_live_array(array)) return record_error(cudaErrorInvalidResourceHandle);
-  const size_t pitch = row_bytes(*array);
-  if (x > pitch || width > pitch - x || y > rows(*array) || height > rows(*array) - y) {
-    return record_error(cudaErrorInvalidValue);
-  }
-  return copy(array->data + y * pitch + x, pitch);
-}
-
-cudaPitchedPtr storage_of(const cudaArray& array) {
-  return make_cudaPitchedPtr(array.data, row_bytes(array), row_bytes(array), rows(array));
+  const cudaError_t status = api_call([&] {
+    if (!is_live_array(array)) return cudaErrorInvalidResourceHandle;
+    const size_t pitch = array->texels.pitch, rows = array->texels.size[1];
+    return x > pitch || width > pitch - x || y > rows || height > rows - y ? cudaErrorInvalidValue
+                                                                           : cudaSuccess;
+  });
+  if (status != cudaSuccess) return status;
+  return copy(bytes_at(array->texels.row_of({0, long(y), 0}) + x), array->texels.pitch);
 }
 
 }  // namespace
 
 bool is_live_array(cudaArray_const_t array) {
-  const std::lock_guard lock(arrays().mutex);
-  return arrays().live.count(array) != 0;
+  return machine().part<LiveArrays>().count(array) != 0;
 }
 
 bool is_valid_format(const cudaChannelFormatDesc& format) {
@@ -79,12 +70,14 @@ bool is_valid_format(const cudaChannelFormatDesc& format) {
 }
 
 cudaMemcpy3DParms without_arrays(cudaMemcpy3DParms copy) {
+  const Machine::Lock lock(machine());
   size_t element_bytes = 1;
   const auto replace = [&](cudaArray_t& array, cudaPitchedPtr& memory, cudaPos& position) {
     if (!is_live_array(array)) return;
-    element_bytes = texel_bytes(array->format);
+    const Texels& texels = array->texels;
+    element_bytes = texel_bytes(texels.format);
     position.x *= element_bytes;
-    memory = storage_of(*array);
+    memory = make_cudaPitchedPtr(bytes_at(texels.data), texels.pitch, texels.pitch, texels.size[1]);
     array = nullptr;
   };
   replace(copy.srcArray, copy.srcPtr, copy.srcPos);
@@ -95,24 +88,26 @@ cudaMemcpy3DParms without_arrays(cudaMemcpy3DParms copy) {
 
 }  // namespace cudasim
 
-using cudasim::record_error;
-
 cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format,
                               cudaExtent extent, unsigned flags) {
   using namespace cudasim;
-  if (flags & (cudaArrayLayered | cudaArrayCubemap)) unsupported("layered and cubemap arrays");
-  if (!array || !format) return record_error(cudaErrorInvalidValue);
-  if (!is_valid_format(*format)) return record_error(cudaErrorInvalidChannelDescriptor);
-  if (!fits_device(extent)) return record_error(cudaErrorInvalidValue);
+  return api_call([&] {
+    if (!array || !format) return cudaErrorInvalidValue;
+    if (!is_valid_format(*format)) return cudaErrorInvalidChannelDescriptor;
+    if (flags >= 2 * cudaArrayTextureGather || !fits_device(extent, flags))
+      return cudaErrorInvalidValue;
 
-  auto made = std::make_unique<cudaArray>(cudaArray{nullptr, *format, extent, flags});
-  const cudaError_t status =
-      cudaMalloc(&made->data, row_bytes(*made) * rows(*made) * slices(*made));
-  if (status != cudaSuccess) return status;
-  *array = made.get();
-  const std::lock_guard lock(arrays().mutex);
-  arrays().live[*array] = std::move(made);
-  return cudaSuccess;
+    const TexelPosition size = {long(extent.width), std::max(long(extent.height), 1L),
+                                std::max(long(extent.depth), 1L)};
+    const size_t pitch = extent.width * texel_bytes(*format);
+    void* data = nullptr;
+    if (const cudaError_t status = cudaMalloc(&data, pitch * size[1] * size[2])) return status;
+    auto made = std::make_unique<cudaArray>(
+        cudaArray{{address_of(data), *format, size, pitch}, extent, flags});
+    *array = made.get();
+    machine().part<LiveArrays>()[*array] = std::move(made);
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width,
@@ -121,21 +116,26 @@ cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* for
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array) {
-  if (!array) return cudaSuccess;
-  if (!cudasim::is_live_array(array)) return record_error(cudaErrorInvalidValue);
-  const cudaError_t status = cudaFree(array->data);
-  const std::lock_guard lock(cudasim::arrays().mutex);
-  cudasim::arrays().live.erase(array);
-  return status;
+  using namespace cudasim;
+  void* data = nullptr;
+  const cudaError_t status = api_call([&] {
+    if (!is_live_array(array)) return array ? cudaErrorInvalidValue : cudaSuccess;
+    data = bytes_at(array->texels.data);
+    machine().part<LiveArrays>().erase(array);
+    return cudaSuccess;
+  });
+  return status == cudaSuccess ? cudaFree(data) : status;
 }
 
 cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, unsigned* flags,
                              cudaArray_t array) {
-  if (!cudasim::is_live_array(array)) return record_error(cudaErrorInvalidResourceHandle);
-  if (format) *format = array->format;
-  if (extent) *extent = array->extent;
-  if (flags) *flags = array->flags;
-  return cudaSuccess;
+  return cudasim::api_call([&] {
+    if (!cudasim::is_live_array(array)) return cudaErrorInvalidResourceHandle;
+    if (format) *format = array->texels.format;
+    if (extent) *extent = array->extent;
+    if (flags) *flags = array->flags;
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) {
@@ -171,6 +171,15 @@ cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t to_pitch, cudaArray_cons
   return cudasim::copy_rectangle(from, x, y, width, height, [&](char* corner, size_t pitch) {
     return cudaMemcpy2DAsync(to, to_pitch, corner, pitch, width, height, kind, stream);
   });
+}
+
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
+                                     cudaArray_const_t from, size_t from_x, size_t from_y,
+                                     size_t width, size_t height, cudaMemcpyKind kind) {
+  return cudasim::copy_rectangle(
+      from, from_x, from_y, width, height, [&](char* corner, size_t pitch) {
+        return cudaMemcpy2DToArray(to, to_x, to_y, corner, pitch, width, height, kind);
+      });
 }
 
 // These two run on from one row into the next, so only their start is a rectangle's corner.

@@ -1,71 +1,41 @@
-// Creating and destroying texture objects.
+// Creating and destroying texture and surface objects.
 
-#include "texture_objects.h"
-
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <mutex>
+#include "runtime/api_call.h"
+#include "runtime/device.h"
+#include "runtime/texture_arrays.h"
 
 namespace cudasim {
 namespace {
 
-struct Textures {
-  std::mutex mutex;
-  std::map<cudaTextureObject_t, Texture> live;
-  cudaTextureObject_t last_handle = 0;  // never reused, so a stale handle is always noticed
-};
+using TextureTable = TextureObjects::Table TextureObjects::*;
 
-// Never destroyed, because a global object's destructor may still destroy a texture.
-Textures& textures() {
-  static auto* const instance = new Textures;
-  return *instance;
-}
-
-cudaError_t attach_array(Texture& texture, cudaArray_const_t array) {
-  if (!is_live_array(array)) return cudaErrorInvalidResourceHandle;
-  texture.data = array->data;
-  texture.format = array->format;
-  texture.size[0] = static_cast<long>(array->extent.width);
-  texture.size[1] = std::max(static_cast<long>(array->extent.height), 1L);
-  texture.size[2] = std::max(static_cast<long>(array->extent.depth), 1L);
-  texture.pitch = array->extent.width * texel_bytes(array->format);
-  return cudaSuccess;
-}
-
-cudaError_t attach_memory(Texture& texture, const void* data, const cudaChannelFormatDesc& format,
+cudaError_t attach_memory(Texels& texels, const void* data, const cudaChannelFormatDesc& format,
                           size_t width, size_t height, size_t pitch) {
-  int device = 0, alignment = 1;
-  cudaGetDevice(&device);
-  cudaDeviceGetAttribute(&alignment, cudaDevAttrTexturePitchAlignment, device);
-  const bool is_aligned =
-      reinterpret_cast<uintptr_t>(data) % alignment == 0 &&
-      (texture.resource.resType == cudaResourceTypeLinear || pitch % alignment == 0);
+  const bool is_aligned = address_of(data) % device_properties().textureAlignment == 0;
   if (!data || !is_aligned || width == 0 || height == 0 || width * texel_bytes(format) > pitch) {
     return cudaErrorInvalidValue;
   }
-  texture.data = static_cast<const char*>(data);
-  texture.format = format;
-  texture.size[0] = static_cast<long>(width);
-  texture.size[1] = static_cast<long>(height);
-  texture.size[2] = 1;
-  texture.pitch = pitch;
+  texels = {address_of(data), format, {long(width), long(height), 1}, pitch};
   return cudaSuccess;
 }
 
-cudaError_t attach_resource(Texture& texture) {
-  const auto& linear = texture.resource.res.linear;
-  const auto& pitched = texture.resource.res.pitch2D;
-  switch (texture.resource.resType) {
+cudaError_t attach_resource(Texels& texels, const cudaResourceDesc& resource) {
+  const auto& linear = resource.res.linear;
+  const auto& pitched = resource.res.pitch2D;
+  switch (resource.resType) {
     case cudaResourceTypeArray:
-      return attach_array(texture, texture.resource.res.array.array);
+      if (!is_live_array(resource.res.array.array)) return cudaErrorInvalidResourceHandle;
+      texels = resource.res.array.array->texels;
+      return cudaSuccess;
     case cudaResourceTypeLinear:
       if (!is_valid_format(linear.desc)) return cudaErrorInvalidChannelDescriptor;
-      return attach_memory(texture, linear.devPtr, linear.desc,
+      return attach_memory(texels, linear.devPtr, linear.desc,
                            linear.sizeInBytes / texel_bytes(linear.desc), 1, linear.sizeInBytes);
     case cudaResourceTypePitch2D:
       if (!is_valid_format(pitched.desc)) return cudaErrorInvalidChannelDescriptor;
-      return attach_memory(texture, pitched.devPtr, pitched.desc, pitched.width, pitched.height,
+      if (pitched.pitchInBytes % device_properties().texturePitchAlignment != 0)
+        return cudaErrorInvalidValue;
+      return attach_memory(texels, pitched.devPtr, pitched.desc, pitched.width, pitched.height,
                            pitched.pitchInBytes);
     default:
       return cudaErrorInvalidValue;
@@ -73,63 +43,93 @@ cudaError_t attach_resource(Texture& texture) {
 }
 
 // The hardware blends only floats, and makes floats only of 8- and 16-bit integers.
-cudaError_t check_settings(const Texture& texture) {
-  const bool is_integer = texture.format.f != cudaChannelFormatKindFloat;
-  if (texture.settings.readMode == cudaReadModeNormalizedFloat) {
-    return is_integer && texture.format.x <= 16 ? cudaSuccess : cudaErrorInvalidNormSetting;
+cudaError_t check_texture_settings(const cudaTextureDesc& settings,
+                                   const cudaChannelFormatDesc& format) {
+  const bool is_integer = format.f != cudaChannelFormatKindFloat;
+  if (settings.readMode == cudaReadModeNormalizedFloat) {
+    return is_integer && format.x <= 16 ? cudaSuccess : cudaErrorInvalidNormSetting;
   }
-  const bool blends = texture.settings.filterMode == cudaFilterModeLinear;
+  const bool blends = settings.filterMode == cudaFilterModeLinear;
   return is_integer && blends ? cudaErrorInvalidFilterSetting : cudaSuccess;
 }
 
-}  // namespace
-
-const Texture* find_texture(cudaTextureObject_t handle) {
-  const std::lock_guard lock(textures().mutex);
-  const auto found = textures().live.find(handle);
-  return found == textures().live.end() ? nullptr : &found->second;
+cudaError_t create_texture_object(TextureTable table, cudaTextureObject_t* handle,
+                                  const cudaResourceDesc& resource,
+                                  const cudaTextureDesc& settings) {
+  Texels texels;
+  if (const cudaError_t status = attach_resource(texels, resource)) return status;
+  if (const cudaError_t status = check_texture_settings(settings, texels.format)) return status;
+  auto& objects = machine().part<TextureObjects>();
+  *handle = ++objects.last_handle;
+  (objects.*table)[*handle] = {resource, settings, texels};
+  return cudaSuccess;
 }
 
+cudaError_t destroy_texture_object(TextureTable table, cudaTextureObject_t handle) {
+  return api_call([&] {
+    const bool existed = (machine().part<TextureObjects>().*table).erase(handle) != 0;
+    return existed || handle == 0 ? cudaSuccess : cudaErrorInvalidValue;
+  });
+}
+
+template <class Description>
+cudaError_t describe_texture_object(TextureTable table, cudaTextureObject_t handle,
+                                    Description TextureObject::* description, Description* result) {
+  return api_call([&] {
+    const TextureObjects::Table& objects = machine().part<TextureObjects>().*table;
+    return objects.count(handle) ? give(result, objects.at(handle).*description)
+                                 : cudaErrorInvalidValue;
+  });
+}
+
+}  // namespace
 }  // namespace cudasim
 
-using cudasim::record_error;
+using cudasim::TextureObject;
+using cudasim::TextureObjects;
 
-cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResourceDesc* resource,
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
                                     const cudaTextureDesc* settings,
                                     const cudaResourceViewDesc* view) {
   using namespace cudasim;
-  if (!handle || !resource || !settings) return record_error(cudaErrorInvalidValue);
-  if (view || settings->sRGB) unsupported("texture resource views and sRGB textures");
-  Texture texture{};
-  texture.resource = *resource;
-  texture.settings = *settings;
-  cudaError_t status = attach_resource(texture);
-  if (status == cudaSuccess) status = check_settings(texture);
-  if (status != cudaSuccess) return record_error(status);
-
-  const std::lock_guard lock(textures().mutex);
-  *handle = ++textures().last_handle;
-  textures().live[*handle] = texture;
-  return cudaSuccess;
+  return api_call([&] {
+    if (!texture || !resource || !settings) return cudaErrorInvalidValue;
+    if (view || settings->sRGB) unsupported("texture resource views and sRGB textures");
+    if (settings->seamlessCubemap && settings->filterMode == cudaFilterModeLinear) {
+      unsupported("filtering across the edges of a cubemap's faces");
+    }
+    return create_texture_object(&TextureObjects::textures, texture, *resource, *settings);
+  });
 }
 
-cudaError_t cudaDestroyTextureObject(cudaTextureObject_t handle) {
-  const std::lock_guard lock(cudasim::textures().mutex);
-  const bool existed = cudasim::textures().live.erase(handle) != 0;
-  return existed || handle == 0 ? cudaSuccess : record_error(cudaErrorInvalidValue);
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface,
+                                    const cudaResourceDesc* resource) {
+  return cudasim::api_call([&] {
+    if (!surface || !resource || resource->resType != cudaResourceTypeArray)
+      return cudaErrorInvalidValue;
+    return cudasim::create_texture_object(&TextureObjects::surfaces, surface, *resource, {});
+  });
+}
+
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
+  return cudasim::destroy_texture_object(&TextureObjects::textures, texture);
+}
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface) {
+  return cudasim::destroy_texture_object(&TextureObjects::surfaces, surface);
 }
 
 cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource,
-                                             cudaTextureObject_t handle) {
-  const cudasim::Texture* texture = cudasim::find_texture(handle);
-  if (!texture || !resource) return record_error(cudaErrorInvalidValue);
-  *resource = texture->resource;
-  return cudaSuccess;
+                                             cudaTextureObject_t texture) {
+  return cudasim::describe_texture_object(&TextureObjects::textures, texture,
+                                          &TextureObject::resource, resource);
 }
-
-cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* settings, cudaTextureObject_t handle) {
-  const cudasim::Texture* texture = cudasim::find_texture(handle);
-  if (!texture || !settings) return record_error(cudaErrorInvalidValue);
-  *settings = texture->settings;
-  return cudaSuccess;
+cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* settings,
+                                            cudaTextureObject_t texture) {
+  return cudasim::describe_texture_object(&TextureObjects::textures, texture,
+                                          &TextureObject::settings, settings);
+}
+cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource,
+                                             cudaSurfaceObject_t surface) {
+  return cudasim::describe_texture_object(&TextureObjects::surfaces, surface,
+                                          &TextureObject::resource, resource);
 }

@@ -1,11 +1,10 @@
-// CUDA arrays and texture objects.
+// CUDA arrays, and the texture and surface objects through which kernels reach them.
 #pragma once
 
 #include <stddef.h>
 
 #include <type_traits>
 
-#include "intrinsics.h"
 #include "runtime_types.h"
 #include "vector_types.h"
 
@@ -29,6 +28,11 @@ enum cudaTextureAddressMode {
 };
 enum cudaTextureFilterMode { cudaFilterModePoint = 0, cudaFilterModeLinear = 1 };
 enum cudaTextureReadMode { cudaReadModeElementType = 0, cudaReadModeNormalizedFloat = 1 };
+enum cudaSurfaceBoundaryMode {
+  cudaBoundaryModeZero = 0,
+  cudaBoundaryModeClamp = 1,
+  cudaBoundaryModeTrap = 2,
+};
 
 // The bits in each of up to four channels.
 struct cudaChannelFormatDesc {
@@ -37,7 +41,10 @@ struct cudaChannelFormatDesc {
 };
 
 using cudaArray_const_t = const cudaArray*;
+using cudaMipmappedArray_t = struct cudaMipmappedArray*;
+using cudaMipmappedArray_const_t = const cudaMipmappedArray*;
 using cudaTextureObject_t = unsigned long long;
+using cudaSurfaceObject_t = unsigned long long;
 
 struct cudaResourceDesc {
   cudaResourceType resType;
@@ -45,6 +52,9 @@ struct cudaResourceDesc {
     struct {
       cudaArray_t array;
     } array;
+    struct {
+      cudaMipmappedArray_t mipmap;
+    } mipmap;
     struct {
       void* devPtr;
       cudaChannelFormatDesc desc;
@@ -56,6 +66,7 @@ struct cudaResourceDesc {
       size_t width, height, pitchInBytes;
     } pitch2D;
   } res;
+  unsigned flags;
 };
 
 struct cudaTextureDesc {
@@ -94,32 +105,6 @@ struct Channels<T, std::void_t<decltype(T::x)>> {
   static constexpr int count = sizeof(T) / sizeof(Type);
 };
 
-// Four channels as the hardware returns them: each the bits of a float or of a 32-bit integer.
-struct Texel {
-  unsigned channels[4];
-};
-
-Texel fetch_texel(cudaTextureObject_t texture, int index);
-Texel sample_texture(cudaTextureObject_t texture, int dimensions, float x, float y, float z);
-
-template <class T>
-CUDASIM_INTRINSIC T texel_as(Texel texel) {
-  using Channel = typename Channels<T>::Type;
-  static_assert(std::is_arithmetic_v<Channel> && sizeof(Channel) <= 4 && Channels<T>::count != 3,
-                "a texture returns 1, 2 or 4 floats, or integers of up to 32 bits");
-  struct {
-    Channel values[Channels<T>::count];
-  } narrowed;
-  for (int i = 0; i < Channels<T>::count; ++i) {
-    if constexpr (std::is_floating_point_v<Channel>) {
-      narrowed.values[i] = __uint_as_float(texel.channels[i]);
-    } else {
-      narrowed.values[i] = static_cast<Channel>(texel.channels[i]);
-    }
-  }
-  return bit_cast<T>(narrowed);
-}
-
 // The same copy with each array replaced by its memory, and its width and positions in bytes.
 cudaMemcpy3DParms without_arrays(cudaMemcpy3DParms copy);
 
@@ -146,12 +131,15 @@ cudaChannelFormatDesc cudaCreateChannelDesc() {
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf() {
   return {16, 0, 0, 0, cudaChannelFormatKindFloat};
 }
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf1() { return cudaCreateChannelDescHalf(); }
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf2() {
   return {16, 16, 0, 0, cudaChannelFormatKindFloat};
 }
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf4() {
   return {16, 16, 16, 16, cudaChannelFormatKindFloat};
 }
+
+extern "C" {
 
 // Arrays. Sizes are in elements, except that the 2D copies count x and width in bytes.
 
@@ -178,8 +166,19 @@ cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* fr
                               cudaMemcpyKind kind);
 cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t size,
                                 cudaMemcpyKind kind);
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
+                                     cudaArray_const_t from, size_t from_x, size_t from_y,
+                                     size_t width, size_t height,
+                                     cudaMemcpyKind kind = cudaMemcpyDeviceToDevice);
 
-// Texture objects
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* array,
+                                     const cudaChannelFormatDesc* format, cudaExtent extent,
+                                     unsigned levels, unsigned flags = 0);
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* result, cudaMipmappedArray_const_t array,
+                                       unsigned level);
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t array);
+
+// Texture and surface objects
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
                                     const cudaTextureDesc* settings,
@@ -189,36 +188,9 @@ cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource,
                                              cudaTextureObject_t texture);
 cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* settings, cudaTextureObject_t texture);
 
-template <class T>
-CUDASIM_INTRINSIC T tex1Dfetch(cudaTextureObject_t texture, int index) {
-  return cudasim::texel_as<T>(cudasim::fetch_texel(texture, index));
-}
-template <class T>
-CUDASIM_INTRINSIC T tex1D(cudaTextureObject_t texture, float x) {
-  return cudasim::texel_as<T>(cudasim::sample_texture(texture, 1, x, 0, 0));
-}
-template <class T>
-CUDASIM_INTRINSIC T tex2D(cudaTextureObject_t texture, float x, float y) {
-  return cudasim::texel_as<T>(cudasim::sample_texture(texture, 2, x, y, 0));
-}
-template <class T>
-CUDASIM_INTRINSIC T tex3D(cudaTextureObject_t texture, float x, float y, float z) {
-  return cudasim::texel_as<T>(cudasim::sample_texture(texture, 3, x, y, z));
-}
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface, const cudaResourceDesc* resource);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface);
+cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource,
+                                             cudaSurfaceObject_t surface);
 
-template <class T>
-CUDASIM_INTRINSIC void tex1Dfetch(T* result, cudaTextureObject_t texture, int index) {
-  *result = tex1Dfetch<T>(texture, index);
-}
-template <class T>
-CUDASIM_INTRINSIC void tex1D(T* result, cudaTextureObject_t texture, float x) {
-  *result = tex1D<T>(texture, x);
-}
-template <class T>
-CUDASIM_INTRINSIC void tex2D(T* result, cudaTextureObject_t texture, float x, float y) {
-  *result = tex2D<T>(texture, x, y);
-}
-template <class T>
-CUDASIM_INTRINSIC void tex3D(T* result, cudaTextureObject_t texture, float x, float y, float z) {
-  *result = tex3D<T>(texture, x, y, z);
-}
+}  // extern "C"

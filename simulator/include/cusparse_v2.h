@@ -1,0 +1,4 @@
+// Another name for cusparse.h.
+#pragma once
+
+#include "cusparse.h"
