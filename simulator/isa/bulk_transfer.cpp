@@ -16,6 +16,7 @@ Address in_block_of_rank(Address address, int rank) {
 Request BulkTransfer::request(int lane, Space space, AccessKind kind) const {
   Request asked{space, 0, kind, Scope::device};
   asked.issuer = lane;
+  asked.is_generic_proxy = is_generic_proxy;
   return asked;
 }
 
