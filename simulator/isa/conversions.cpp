@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "isa/floats.h"
+#include "isa/halves.h"
 
 namespace cudasim::arithmetic {
 namespace {
@@ -38,38 +39,20 @@ double whole_number(double value, Rounding rounding) {
   return rounding == Rounding::up ? std::ceil(value) : std::nearbyint(value);
 }
 
-// ---- The common ones, without branches
-
-float half_to_float(Word half) {
-  const Word magnitude = (half & 0x7fff) << 13;
-  // A subnormal is read with the smallest exponent, and the leading 1 that it lacks is taken away.
-  const Word is_subnormal = -Word(magnitude < 0x00800000),
-             is_special = -Word(magnitude >= 0x0f800000);
-  const Word moved =
-      magnitude + 0x38000000 + (is_subnormal & 0x00800000) + (is_special & 0x38000000);
-  const float value = bit_cast<float>(moved) - bit_cast<float>(is_subnormal & 0x38800000);
-  return with_canonical_nan(bit_cast<float>(bit_cast<Word>(value) | (half & 0x8000) << 16));
+Word truncated_to_int(float value) {
+  const Word is_large = -Word(value >= 0x1p31f), fits = -Word(std::fabs(value) < 0x1p31f);
+  const Word whole = std::int32_t(bit_cast<float>(bit_cast<Word>(value) & fits));
+  return whole | is_large >> 1 | Word(value <= -0x1p31f) << 31;
 }
 
-Word float_to_half(Word bits) {
-  const Word magnitude = bits & 0x7fffffff;
-  const Word normal = (magnitude - 0x38000000 + 0xfff + (magnitude >> 13 & 1)) >> 13;
-  // The last place of 0.5f is that of a subnormal half, so adding it does the rounding.
-  const Word subnormal = bit_cast<Word>(bit_cast<float>(magnitude) + 0.5f) - bit_cast<Word>(0.5f);
-  const Word is_small = -Word(magnitude < 0x38800000);
-  const Word rounded = (subnormal & is_small) | (std::min<Word>(normal, 0x7c00) & ~is_small);
-  return magnitude > 0x7f800000 ? 0x7fff : rounded | (bits >> 16 & 0x8000);
-}
-
-Word float_to_bfloat(Word bits) {
-  return (bits & 0x7fffffff) > 0x7f800000 ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-}
-
+// These are vectorised.
 Action common_conversion(const Signature& signature, const Conversion& conversion) {
   const Type to = conversion.to, from = conversion.from;
-  if (conversion.has_extras() || conversion.makes_whole ||
-      conversion.rounding != Rounding::nearest_even)
-    return nullptr;
+  if (conversion.has_extras()) return nullptr;
+  if (to == "s32" && from == "f32" && conversion.rounding == Rounding::toward_zero) {
+    return vectorised<Word, float>(signature, [](float a) { return truncated_to_int(a); });
+  }
+  if (conversion.makes_whole || conversion.rounding != Rounding::nearest_even) return nullptr;
   if (to == "f32" && from == "f16")
     return vectorised<float, Word>(signature, [](Word a) { return half_to_float(a); });
   if (to == "f32" && from == "bf16")
@@ -88,8 +71,6 @@ Action common_conversion(const Signature& signature, const Conversion& conversio
     return vectorised<float, double>(signature, [](double a) { return float(a); });
   return nullptr;
 }
-
-// ---- All the others
 
 Action between_integers(const Signature& signature, const Conversion& conversion) {
   const Type to = conversion.to, from = conversion.from;

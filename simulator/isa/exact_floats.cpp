@@ -73,7 +73,7 @@ Action native_operation(const Signature& signature, std::string_view name) {
 
 Action exact_operation(const Signature& signature, std::string_view name, const FloatForm& form,
                        bool on_pairs) {
-  if (form.rounding == Rounding::nearest_even && !form.flushes && !form.is_fraction) {
+  if (form.is_plain()) {
     if (form.format.bits() == 32) return native_operation<float>(signature, name);
     if (form.is_double()) return native_operation<double>(signature, name);
   }

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "isa/halves.h"
+
 namespace cudasim::arithmetic {
 namespace {
 
@@ -48,6 +50,31 @@ Formula approximation(std::string_view name, const FloatForm& form) {
     return (is_coarse && std::isnan(result) ? form.format.canonical_nan() : form.write(result)) &
            kept;
   };
+}
+
+// add, sub and mul of f16 or f16x2 are all run as fma.
+Action half_operation(Decoder& decoder, Signature signature) {
+  const auto constant = [&](Word pair) {
+    return Signature::Slot{decoder.constant(pair), signature.target.extend};
+  };
+  constexpr Word ones = 0x3c003c00, signs = 0x80008000;
+  std::vector<Signature::Slot>& sources = signature.sources;
+  if (decoder.name() == "add") sources = {sources[1], constant(ones), sources[0]};
+  if (decoder.name() == "sub") sources = {sources[1], constant(ones | signs), sources[0]};
+  if (decoder.name() == "mul") sources.push_back(constant(signs));
+  const int halves = signature.target.extend.mask >> 16 ? 2 : 1;
+  return action([=, target = signature.target.where](Warp& warp, Lanes lanes) {
+    const Row &a = *warp.rows(sources[0].where), &b = *warp.rows(sources[1].where),
+              &c = *warp.rows(sources[2].where);
+    Row results{};
+    for (int shift = 0; shift < 16 * halves; shift += 16) {
+      for (int lane = 0; lane < warp_size; ++lane) {
+        results[lane] |= fused_halves(a[lane] >> shift, b[lane] >> shift, c[lane] >> shift)
+                         << shift;
+      }
+    }
+    warp.write_rows(target, lanes, &results, false, false);
+  });
 }
 
 Formula take_formula(Decoder& decoder, const FloatForm& form) {
@@ -119,11 +146,20 @@ Action decode_float(Decoder& decoder) {
     form.rounding = take_rounding(decoder).value_or(Rounding::nearest_even);
     form.is_fraction = decoder.take("sat");
     form.has_floor = form.format.bits() == 16 && decoder.take("relu");
+    if ((type == "f16" || type == "f16x2") && form.is_plain() &&
+        is_named(decoder, {"add", "sub", "mul", "fma"})) {
+      return half_operation(decoder, signature);
+    }
     return exact_operation(signature, name, form, is_pair(type));
   }
   if (is_named(decoder, {"min", "max"}) && !is_pair(type) && !form.flushes &&
       !decoder.has_modifiers_left()) {
     return float_extreme(signature, type, name == "max");
+  }
+  if (is_named(decoder, {"abs", "neg"}) && type == "f32" && !form.flushes) {
+    const Word sign = Word(form.format.sign()), kept = name == "abs" ? ~sign : ~Word{0};
+    return vectorised<float, Word>(
+        signature, [=](Word a) { return with_canonical_nan(bit_cast<float>((a ^ sign) & kept)); });
   }
   const Formula formula = take_formula(decoder, form);
   return evaluate(signature, is_pair(type) ? on_both_halves(formula) : formula);

@@ -16,6 +16,9 @@ struct FloatForm {
 
   explicit FloatForm(Type type);
   bool is_double() const { return format.bits() == 64; }
+  bool is_plain() const {
+    return rounding == Rounding::nearest_even && !flushes && !is_fraction && !has_floor;
+  }
   double read(Bits bits) const;
   Bits write(double value) const;
 };

@@ -1,6 +1,20 @@
 #include "isa/formula.h"
 
 namespace cudasim::arithmetic {
+namespace {
+
+PerLane<Bits> read_all(const Signature::Slot slot, const Warp& warp) {
+  const Row* low = warp.rows(slot.where);
+  const Row* high = low + (slot.extend.mask >> 63);
+  const Bits flip = slot.where.negated;
+  PerLane<Bits> values;
+  for (int lane = 0; lane < warp_size; ++lane) {
+    values[lane] = slot.extend((Bits{(*high)[lane]} << 32 | (*low)[lane]) ^ flip);
+  }
+  return values;
+}
+
+}  // namespace
 
 Bits clamp_to(int bits, bool is_signed, Wide number) {
   const Wide most = low_bits(bits - is_signed);
@@ -27,7 +41,6 @@ void Signature::write(Warp& warp, int lane, Bits result) const {
   } else {
     warp.set(target.where, lane, Word(target.extend(result)));
   }
-  if (second_target) warp.set(*second_target, lane, Word(result >> 32 & 1));
 }
 
 bool Signature::is_plain() const {
@@ -60,10 +73,26 @@ Signature signature_of(const Call& call, Type result, const std::vector<Type>& o
   return signature;
 }
 
+// Only the formula is worked out lane by lane. Rows are read and written whole.
 Action evaluate(const Signature& signature, const Formula& formula) {
   return action([=](Warp& warp, Lanes lanes) {
-    for (const int lane : each(lanes))
-      signature.write(warp, lane, formula(signature.read(warp, lane)));
+    static constexpr PerLane<Bits> zeros{};
+    PerLane<Bits> columns[5], results{};
+    const Bits* of[5];
+    for (std::size_t i = 0; i < std::size(of); ++i) {
+      const bool is_given = i < signature.sources.size();
+      if (is_given) columns[i] = read_all(signature.sources[i], warp);
+      of[i] = is_given ? columns[i].data() : zeros.data();
+    }
+    for (const int lane : each(lanes)) {
+      results[lane] = formula({of[0][lane], of[1][lane], of[2][lane], of[3][lane], of[4][lane]});
+    }
+    const Extension<Bits> extend = signature.target.extend;
+    warp.write<Bits>(signature.target.where, lanes,
+                     [&](int lane) { return extend(results[lane]); });
+    if (!signature.second_target) return;
+    warp.write<Word>(*signature.second_target, lanes,
+                     [&](int lane) { return Word(results[lane] >> 32 & 1); });
   });
 }
 

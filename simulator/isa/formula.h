@@ -55,7 +55,7 @@ struct Signature {
     Bits read(const Warp& warp, int lane) const {
       const Bits bits =
           extend.mask >> 32 ? warp.get<Bits>(where, lane) : warp.get<Word>(where, lane);
-      return extend(bits ^ where.negated);
+      return extend(bits);
     }
   };
 
@@ -63,6 +63,7 @@ struct Signature {
   std::vector<Slot> sources{};
   std::optional<Register> second_target{};
 
+  // For instructions of numbers alone that need more than a formula.
   Operands read(const Warp& warp, int lane) const;
   void write(Warp& warp, int lane, Bits result) const;
   bool is_plain() const;  // with one target, and no negated source

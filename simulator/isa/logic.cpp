@@ -26,7 +26,7 @@ Action decode_bitwise(Decoder& decoder, Type type) {
 }
 
 // Bit 4a + 2b + c of the table is the result for those three bits.
-Word look_up(Word table, Word a, Word b, Word c) {
+inline Word look_up(Word table, Word a, Word b, Word c) {
   const auto pick = [](Word by, Word if_set, Word if_clear) {
     return (by & if_set) | (~by & if_clear);
   };
