@@ -1,5 +1,6 @@
-// Blocks, tiles, coalesced groups, their collectives, and the grid-wide sync.
+// Blocks, tiles, coalesced groups, clusters, their collectives, and the grid-wide sync.
 #include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
 
@@ -100,6 +101,81 @@ __global__ void partitions() {
   }
 }
 
+template <int size>
+__global__ void wide_tiles() {
+  __shared__ cg::block_tile_memory<256> scratch;
+  __shared__ int slots[256];
+  const auto tile = cg::tiled_partition<size>(cg::this_thread_block(scratch));
+  const int id = threadIdx.x, rank = id % size, first = id - rank;
+  CHECK(int(tile.thread_rank()) == rank && tile.size() == size);
+  CHECK(int(tile.meta_group_rank()) == id / size && tile.meta_group_size() == 256 / size);
+
+  slots[id] = id;
+  tile.sync();
+  CHECK(slots[id ^ (size - 1)] == (id ^ (size - 1)));
+  CHECK(tile.shfl(id + 0.5, 40) == first + 40.5);
+  CHECK(tile.any(id == 137) == (first == 137 / size * size));
+  CHECK(tile.all(id != 137) == (first != 137 / size * size));
+  CHECK(cg::reduce(tile, rank, cg::plus<int>()) == size * (size - 1) / 2);
+  CHECK(cg::inclusive_scan(tile, rank) == rank * (rank + 1) / 2);
+  CHECK(cg::exclusive_scan(tile, 2) == 2 * rank);
+  CHECK(int(cg::tiled_partition<32>(tile).meta_group_rank()) == rank / 32);
+}
+
+__device__ __align__(16) char letters[] = "the quick brown fox jumps over the lazy dog";
+
+__global__ void one_for_all() {
+  __shared__ __align__(16) char copied[2][48];
+  __shared__ int calls;
+  const cg::thread_block block = cg::this_thread_block();
+  cg::invoke_one(block, [&](int first) { calls = first; }, 10);
+  cg::memcpy_async(block, copied[0], letters, 39);
+  cg::memcpy_async(block, copied[1], 48, letters + 1, 42);
+  cg::wait_prior<1>(block);
+  if (threadIdx.x < 39) CHECK(copied[0][threadIdx.x] == letters[threadIdx.x]);
+  cg::wait(block);
+  if (threadIdx.x < 42) CHECK(copied[1][41 - threadIdx.x] == letters[42 - threadIdx.x]);
+
+  const auto warp = cg::tiled_partition<32>(block);
+  const int ticket = cg::invoke_one_broadcast(warp, [&] { return atomicAdd(&calls, 1); });
+  block.sync();
+  CHECK(calls == 12 && warp.all(ticket == warp.shfl(ticket, 31)));
+}
+
+// In clusters of 2 by 2 blocks, in a grid of 4 by 2.
+__global__ void clusters() {
+#if __CUDA_ARCH__ >= 900
+  __shared__ unsigned own, total;
+  const cg::cluster_group cluster = cg::this_cluster();
+  const unsigned rank = cluster.block_rank(), next = (rank + 1) % 4;
+  CHECK(rank == blockIdx.y * 2 + blockIdx.x % 2 && cluster.num_blocks() == 4);
+  CHECK(cluster.thread_rank() == rank * 64 + threadIdx.x && cluster.num_threads() == 256);
+  CHECK(cluster.block_index().x == blockIdx.x % 2 && cluster.dim_blocks().y == 2);
+  CHECK(cluster.dim_threads().x == 128);
+  CHECK(cg::this_grid().cluster_rank() == blockIdx.x / 2 && cg::this_grid().num_clusters() == 2);
+
+  if (threadIdx.x == 0) own = 100 + rank, total = 0;
+  cluster.sync();
+  CHECK(*cluster.map_shared_rank(&own, next) == 100 + next);
+  CHECK(cluster.query_shared_rank(cluster.map_shared_rank(&own, next)) == next);
+  atomicAdd(cluster.map_shared_rank(&total, threadIdx.x % 4), rank);
+  cluster.barrier_arrive();
+  cluster.barrier_wait();
+  CHECK(total == 16 * (0 + 1 + 2 + 3));
+#endif
+}
+
+void check_clusters() {
+  int has_clusters = 0;
+  EXPECT_OK(cudaDeviceGetAttribute(&has_clusters, cudaDevAttrClusterLaunch, 0));
+  if (!has_clusters) return;
+  cudaLaunchAttribute clustered{};
+  clustered.id = cudaLaunchAttributeClusterDimension;
+  clustered.val.clusterDim = {2, 2, 1};
+  const cudaLaunchConfig_t config{dim3(4, 2), dim3(64), 0, nullptr, &clustered, 1};
+  EXPECT_OK(cudaLaunchKernelEx(&config, clusters));
+}
+
 // Each round, every block takes the value of the next.
 __global__ void rotate(int* values, int rounds) {
   const cg::grid_group grid = cg::this_grid();
@@ -144,7 +220,10 @@ int main() {
   blocks_and_plain_groups<<<dim3(2, 3), dim3(16, 4)>>>();
   for (auto* kernel : {tiles<1>, tiles<2>, tiles<8>, tiles<32>}) kernel<<<1, 64>>>();
   partitions<<<1, 64>>>();
+  for (auto* kernel : {wide_tiles<64>, wide_tiles<128>}) kernel<<<2, 256>>>();
+  one_for_all<<<1, 64>>>();
   EXPECT_OK(cudaGetLastError());
+  check_clusters();
   check_cooperative_launches();
   EXPECT_OK(cudaDeviceSynchronize());
   expect_at(failed_line == 0, "a check in a kernel", __FILE__, failed_line);
