@@ -24,7 +24,7 @@ struct Relation {
   template <class T>
   Word holds(T a, T b) const {
     return (less & (a < b)) | (equal & (a == b)) | (greater & (a > b)) |
-           (unordered & ((a != a) | (b != b)));
+           (unordered & !((a <= b) | (a > b)));
   }
 };
 Relation take_relation(Decoder& decoder);

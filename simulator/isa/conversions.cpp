@@ -124,7 +124,7 @@ Formula integer_to_float(const Conversion& conversion) {
 Formula between_floats(const Conversion& conversion) {
   const FloatForm from = conversion.source_form(), to = conversion.result_form();
   const int unused = conversion.to == "tf32" ? 32 - to.format.bits() : 0;
-  const Formula one = [=, makes_whole = conversion.makes_whole](const Operands& x) {
+  Formula one = [=, makes_whole = conversion.makes_whole](const Operands& x) {
     const double value = from.read(x.a);
     return to.write(makes_whole ? whole_number(value, to.rounding) : value) << unused;
   };

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -13,7 +14,9 @@ namespace {
 
 std::string sample() {
   std::ostringstream text;
-  text << std::ifstream(PTX_SAMPLES "/every_construct.ptx").rdbuf();
+  text << std::ifstream(
+              std::filesystem::path(__FILE__).replace_filename("samples/every_construct.ptx"))
+              .rdbuf();
   return text.str();
 }
 
