@@ -1,5 +1,6 @@
 #include "driver/image.h"
 
+#include "driver/error.h"
 #include "driver/ir/accesses.h"
 #include "driver/ir/annotations.h"
 #include "driver/ir/child_launches.h"
@@ -48,6 +49,37 @@ void note_linkage(const ir::Module& module, const ir::Places& places, Image& ima
   }
 }
 
+std::string run_back_end(const ir::Module& module, const ir::Places& places, const Clang& clang,
+                         Workshop& workshop) {
+  const std::string input = workshop.new_file(".ll", module.text()),
+                    output = workshop.new_path(".ptx");
+  const Outcome outcome =
+      Process(clang.back_end() + Arguments{input, "-o", output}, workshop).wait();
+  if (outcome.succeeded) return read_file(output);
+  if (contains(outcome.messages, "Undefined external symbol"))
+    ir::refuse_wide_arithmetic(module, places);
+  throw Error(Status::compile_error,
+              outcome.messages + "cudasim: clang cannot make PTX of this file");
+}
+
+// Clang makes a table of the initial bytes of each local struct or array. Most are not read once
+// the back end has put the variables in registers, and the machine need not load those.
+std::string without_unused_patterns(const std::string& ptx) {
+  const std::string_view prefix = "__const_$_";
+  std::map<std::string_view, int> mentions;
+  for (std::string_view rest = ptx; contains(rest, prefix);) {
+    rest = after(rest, prefix);
+    ++mentions[leading_name(rest)];
+  }
+  std::string kept;
+  for (const std::string_view line : lines_of(ptx)) {
+    const bool is_unused = starts_with(line, ".global ") &&
+                           mentions[leading_name(after(before(line, "="), prefix))] == 1;
+    if (!is_unused) kept.append(line) += '\n';
+  }
+  return kept;
+}
+
 std::string link_symbol(const std::string& function) {
   return in_quotes("__device__ " + demangled(function));
 }
@@ -67,10 +99,7 @@ Image make_image(const std::string& ir_text, const Diagnostics& warnings, const 
   const std::string directives = ir::take_annotations(module) + unchecked_calls(warnings, places) +
                                  ir::take_shared_aliases(module);
 
-  const std::string ptx_file = workshop.new_path(".ptx");
-  run_or_fail(clang.back_end() + Arguments{workshop.new_file(".ll", module.text()), "-o", ptx_file},
-              workshop);
-  const std::string ptx = read_file(ptx_file);
+  const std::string ptx = without_unused_patterns(run_back_end(module, places, clang, workshop));
   ir::refuse_too_much_shared_memory(module, places, ptx);
   image.text = ".cudasim.arch " + std::to_string(options.arch) + '\n' + places.directives() +
                directives + ptx;

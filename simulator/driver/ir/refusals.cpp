@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "driver/error.h"
 #include "driver/text.h"
 
 namespace cudasim::driver::ir {
@@ -92,6 +93,19 @@ void refuse_host_lambdas(const Module& module, const Places& places) {
         })) {
       refuse(start_of_body(function, places),
              "this lambda is host code, but a kernel calls it; write __device__ after its [ ]");
+    }
+  }
+}
+
+void refuse_wide_arithmetic(const Module& module, const Places& places) {
+  for (const Function& function : module.functions) {
+    for (const std::string& instruction : function.body) {
+      if (places.of(instruction) != 0 &&
+          matches_any(instruction, "*=??div*i128* *=??rem?i128* *=??itofp?i128* *=?fpto*i128*")) {
+        throw Error(Status::unsupported, places.position(places.of(instruction)).file_and_line() +
+                                             ": this clang cannot divide or convert an __int128 in "
+                                             "a kernel; name a newer one in CUDASIM_CLANG");
+      }
     }
   }
 }

@@ -61,6 +61,11 @@ TEST_F(Diagnostics, AnUndefinedDeviceFunctionFailsToLink) {
   expect_failure(result, 1, "a.cu:2: undefined reference to `__device__ f(int)'");
 }
 
+TEST_F(Diagnostics, WideDivisionBuildsOrAsksForANewerClang) {
+  const Result result = compile("__global__ void k(__int128* p) {\n  p[0] /= p[1]; }");
+  if (result.status != 0) expect_failure(result, 77, "a.cu:2: this clang cannot divide");
+}
+
 TEST_F(Diagnostics, WhatNvccLetsPassBuilds) {
   expect_output(compile(R"(#include <cinttypes>
     #include <utility>

@@ -13,6 +13,7 @@ TEST_F(Image, AStructIsCopiedInPiecesAsWideAsItsAlignment) {
   EXPECT_EQ(count(image_of(source, "-DTYPE=uchar4"), "ld.global."), 1);
   const std::string three = image_of(source, "-DTYPE=float3");
   EXPECT_EQ(count(three, "ld.global."), 3);
+  EXPECT_EQ(count(three, "__const_"), 0);
   EXPECT_EQ(count(three, " 0 1\n"), 2) << "each copy has one more place, which forgives";
   EXPECT_PRED2(has, image_of(source, "-DTYPE=Big"), "__cudasim_memcpy");
 }
