@@ -60,7 +60,7 @@ void MatrixFragment::take_targets(Decoder& decoder, std::size_t position) {
   Decoder::require(registers_.size() == register_count_);
 }
 
-const float* all_values_of(Type type) {
+const float* value_table_of(Type type) {
   static std::map<std::string_view, std::vector<float>> tables;
   std::vector<float>& table = tables[type.name];
   while (table.size() >> type.bits == 0)

@@ -72,6 +72,6 @@ class MatrixFragment {
 };
 
 // The value of every pattern of bits, for a type of at most 16.
-const float* all_values_of(Type type);
+const float* value_table_of(Type type);
 
 }  // namespace cudasim

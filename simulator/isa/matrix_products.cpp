@@ -57,7 +57,7 @@ class MatrixProduct {
   }
 
   static const float* table_for(Type type) {
-    return type.bits <= 16 ? all_values_of(type) : nullptr;
+    return type.bits <= 16 ? value_table_of(type) : nullptr;
   }
 
   static void unpack(const Warp& warp, const MatrixFragment& fragment, const float* table,
