@@ -53,7 +53,7 @@ CUDASIM_INTRINSIC double curand_uniform_double(curandStateMRG32k3a* state) {
   return cudasim::random_numbers::fine_uniform(state);
 }
 
-// ---- Normal numbers: in pairs, by Box and Muller's method
+// ---- Normal and log-normal numbers: in pairs, by Box and Muller's method
 
 template <class State>
 CUDASIM_INTRINSIC float2 curand_normal2(State* state) {
@@ -70,20 +70,43 @@ CUDASIM_INTRINSIC double2 curand_normal2_double(State* state) {
 }
 
 template <class State>
-CUDASIM_INTRINSIC float curand_normal(State* state) {
-  if (!(state->spare.has_float ^= 1)) return state->spare.a_float;
+CUDASIM_INTRINSIC float2 curand_log_normal2(State* state, float mean, float deviation) {
   const float2 pair = curand_normal2(state);
-  state->spare.a_float = pair.y;
-  return pair.x;
+  return {expf(mean + deviation * pair.x), expf(mean + deviation * pair.y)};
+}
+template <class State>
+CUDASIM_INTRINSIC double2 curand_log_normal2_double(State* state, double mean, double deviation) {
+  const double2 pair = curand_normal2_double(state);
+  return {exp(mean + deviation * pair.x), exp(mean + deviation * pair.y)};
 }
 
+// The second of a pair is kept for the next call, if that is of the same function.
+#define CUDASIM_FROM_PAIRS(real, kind, draw_pair)                                   \
+  using Spare = cudasim::random_numbers::SpareNormals;                              \
+  Spare& spare = state->spare;                                                      \
+  spare.real##_kind = spare.real##_kind == Spare::kind ? Spare::none : Spare::kind; \
+  if (spare.real##_kind == Spare::none) return spare.a_##real;                      \
+  const real##2 pair = draw_pair;                                                   \
+  spare.a_##real = pair.y;                                                          \
+  return pair.x
+
+template <class State>
+CUDASIM_INTRINSIC float curand_normal(State* state) {
+  CUDASIM_FROM_PAIRS(float, normal, curand_normal2(state));
+}
 template <class State>
 CUDASIM_INTRINSIC double curand_normal_double(State* state) {
-  if (!(state->spare.has_double ^= 1)) return state->spare.a_double;
-  const double2 pair = curand_normal2_double(state);
-  state->spare.a_double = pair.y;
-  return pair.x;
+  CUDASIM_FROM_PAIRS(double, normal, curand_normal2_double(state));
 }
+template <class State>
+CUDASIM_INTRINSIC float curand_log_normal(State* state, float mean, float deviation) {
+  CUDASIM_FROM_PAIRS(float, log_normal, curand_log_normal2(state, mean, deviation));
+}
+template <class State>
+CUDASIM_INTRINSIC double curand_log_normal_double(State* state, double mean, double deviation) {
+  CUDASIM_FROM_PAIRS(double, log_normal, curand_log_normal2_double(state, mean, deviation));
+}
+#undef CUDASIM_FROM_PAIRS
 
 // Pairing would spoil the even spread of Sobol's points, so each goes through the inverse of the
 // distribution. The upper half mirrors the lower, where floats are finer.
@@ -108,25 +131,15 @@ CUDASIM_INTRINSIC double curand_normal_double(
   return is_upper ? -lower : lower;
 }
 
-// ---- Log-normal numbers
-
-template <class State>
-CUDASIM_INTRINSIC float curand_log_normal(State* state, float mean, float deviation) {
+template <class Word, bool is_scrambled>
+CUDASIM_INTRINSIC float curand_log_normal(
+    cudasim::random_numbers::SobolState<Word, is_scrambled>* state, float mean, float deviation) {
   return expf(mean + deviation * curand_normal(state));
 }
-template <class State>
-CUDASIM_INTRINSIC double curand_log_normal_double(State* state, double mean, double deviation) {
+template <class Word, bool is_scrambled>
+CUDASIM_INTRINSIC double curand_log_normal_double(
+    cudasim::random_numbers::SobolState<Word, is_scrambled>* state, double mean, double deviation) {
   return exp(mean + deviation * curand_normal_double(state));
-}
-template <class State>
-CUDASIM_INTRINSIC float2 curand_log_normal2(State* state, float mean, float deviation) {
-  const float2 pair = curand_normal2(state);
-  return {expf(mean + deviation * pair.x), expf(mean + deviation * pair.y)};
-}
-template <class State>
-CUDASIM_INTRINSIC double2 curand_log_normal2_double(State* state, double mean, double deviation) {
-  const double2 pair = curand_normal2_double(state);
-  return {exp(mean + deviation * pair.x), exp(mean + deviation * pair.y)};
 }
 
 // ---- Poisson's counts. They have the right distribution, but are not the toolkit's own numbers.

@@ -82,16 +82,18 @@ void take_turns(const Generator& generator, std::size_t count, const Order<T>& o
   }
 }
 
-// Group n of four words comes from subsequence n % 65536.
+// Group n of four numbers comes from subsequence n % 65536.
 template <class T>
 void fill_from_philox(const Generator& generator, const Order<T>& order) {
-  constexpr unsigned subsequences = 65536, in_a_group = 16 / sizeof(T);
+  constexpr unsigned subsequences = 65536, in_a_group = 4,
+                     words_in_a_group = in_a_group * sizeof(T) / 4;
   curandStatePhilox4_32_10 state;
   const unsigned long long first = generator.position, end = first + order.count;
   for (unsigned long long place = first - first % in_a_group; place != end; ++place) {
     const unsigned long long group = place / in_a_group;
     if (place % in_a_group == 0)
-      curand_init(generator.seed, group % subsequences, group / subsequences * 4, &state);
+      curand_init(generator.seed, group % subsequences, group / subsequences * words_in_a_group,
+                  &state);
     const bool is_fine = std::is_same_v<T, double> && order.distribution == Distribution::uniform;
     const T number = is_fine ? T(fine_uniform(&state)) : order.draw(&state);
     if (place >= first) order.out[place - first] = number;

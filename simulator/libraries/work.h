@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cudasim/runtime_types.h"
 #include "library_types.h"
 #include "machine/machine.h"
 

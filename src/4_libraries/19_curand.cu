@@ -4,7 +4,6 @@
 // does each get numbers of its own, and how would you know if they were bad?
 //
 // Build: nvcc -O3 -arch=native 19_curand.cu -lcurand -o curand
-// Needs: gpu
 
 #include <curand_kernel.h>
 

@@ -1,4 +1,8 @@
-// Texture objects: address modes, filtering and conversion, over each kind of memory.
+// Textures and surfaces: address modes, filtering and conversion, over each kind of memory.
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
 
 #include "expect_on_device.cuh"
 
@@ -139,12 +143,134 @@ void integers_cannot_be_blended() {
   EXPECT_OK(cudaFreeArray(resource.res.array.array));
 }
 
+// Texel i of the array holds i + 1.
+cudaResourceDesc numbered_array(cudaExtent extent, unsigned flags) {
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaResourceDesc resource{};
+  EXPECT_OK(cudaMalloc3DArray(&resource.res.array.array, &format, extent, flags));
+  cudaMemcpy3DParms copy{};
+  copy.extent = {extent.width, std::max<size_t>(extent.height, 1),
+                 std::max<size_t>(extent.depth, 1)};
+  std::vector<float> values(copy.extent.width * copy.extent.height * copy.extent.depth);
+  std::iota(values.begin(), values.end(), 1.0f);
+  copy.dstArray = resource.res.array.array;
+  copy.srcPtr = make_cudaPitchedPtr(values.data(), extent.width * sizeof(float), extent.width,
+                                    copy.extent.height);
+  copy.kind = cudaMemcpyHostToDevice;
+  EXPECT_OK(cudaMemcpy3D(&copy));
+  return resource;
+}
+
+void expect_of_numbered(void (*kernel)(cudaTextureObject_t), cudaExtent extent, unsigned flags,
+                        const cudaTextureDesc& how) {
+  const cudaResourceDesc resource = numbered_array(extent, flags);
+  expect_of_texture(kernel, resource, how);
+  EXPECT_OK(cudaFreeArray(resource.res.array.array));
+}
+
+__global__ void in_lines(cudaTextureObject_t t) {
+  DEVICE_EXPECT(tex1DLayered<float>(t, 1, 2) == 9.5f);
+}
+__global__ void in_planes(cudaTextureObject_t t) {
+  DEVICE_EXPECT(tex2DLayered<float>(t, 1, 1, 1) == 6.5f &&
+                tex2DLayered<float>(t, 0.5f, 0.5f, 7) == 9);
+}
+__global__ void on_a_cube(cudaTextureObject_t t) {
+  DEVICE_EXPECT(texCubemap<float>(t, 1, 0.3f, 0.6f) == 5 &&
+                texCubemap<float>(t, -2, 0.6f, 1.2f) == 24);
+  DEVICE_EXPECT(texCubemap<float>(t, 0.3f, 1, 0.6f) == 47 &&
+                texCubemap<float>(t, 0.3f, -1, 0.6f) == 51);
+  DEVICE_EXPECT(texCubemap<float>(t, 0.3f, 0.6f, 1) == 67 &&
+                texCubemap<float>(t, 0.3f, 0.6f, -1) == 82);
+}
+__global__ void on_cubes(cudaTextureObject_t t) {
+  DEVICE_EXPECT(texCubemapLayered<float>(t, 0.3f, 1, 0.6f, 1) == 96 + 47);
+}
+__global__ void gathered(cudaTextureObject_t t) {
+  const float4 four = tex2Dgather<float4>(t, 1, 1);
+  DEVICE_EXPECT(four.x == 5 && four.y == 6 && four.z == 2 && four.w == 1);
+}
+
+void layers_cubes_and_gathers() {
+  const cudaTextureDesc blend = settings(cudaAddressModeClamp, cudaFilterModeLinear);
+  const cudaTextureDesc nearest = settings(cudaAddressModeClamp, cudaFilterModePoint, true);
+  expect_of_numbered(in_lines, {4, 0, 3}, cudaArrayLayered, blend);
+  expect_of_numbered(in_planes, {2, 2, 3}, cudaArrayLayered, blend);
+  expect_of_numbered(on_a_cube, {4, 4, 6}, cudaArrayCubemap, nearest);
+  expect_of_numbered(on_cubes, {4, 4, 12}, cudaArrayCubemap | cudaArrayLayered, nearest);
+  expect_of_numbered(gathered, {4, 4, 0}, cudaArrayTextureGather, blend);
+
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaArray_t array;
+  EXPECT_ERROR(cudaMalloc3DArray(&array, &format, {4, 3, 6}, cudaArrayCubemap),
+               cudaErrorInvalidValue);
+  EXPECT_ERROR(cudaMalloc3DArray(&array, &format, {4, 4, 5}, cudaArrayCubemap),
+               cudaErrorInvalidValue);
+  EXPECT_ERROR(cudaGetLastError(), cudaErrorInvalidValue);
+}
+
+__global__ void on_a_plane(cudaSurfaceObject_t s) {
+  DEVICE_EXPECT(surf2Dread<float>(s, 4, 1) == 6 && surf2Dread<float4>(s, 0, 2).w == 12);
+  DEVICE_EXPECT(surf2Dread<float>(s, 16, 1, cudaBoundaryModeClamp) == 8);
+  DEVICE_EXPECT(surf2Dread<float>(s, 4, -1, cudaBoundaryModeClamp) == 2);
+  DEVICE_EXPECT(surf2Dread<float>(s, 16, 1, cudaBoundaryModeZero) == 0);
+  DEVICE_EXPECT(surf2Dread<unsigned char>(s, 3, 0) == 0x3f);
+  surf2Dwrite(make_float2(-1, -2), s, 8, 3);
+  surf2Dwrite(-3.0f, s, 12, 4, cudaBoundaryModeZero);
+}
+__global__ void in_a_block(cudaSurfaceObject_t s) {
+  surf3Dwrite(-surf3Dread<float>(s, 4, 0, 0), s, 4, 1, 1);
+}
+__global__ void in_layers(cudaSurfaceObject_t s) {
+  surf2DLayeredwrite(-surf2DLayeredread<float>(s, 4, 0, 0), s, 4, 1, 1);
+}
+
+// Each kernel writes -2 to the array's last texel.
+void expect_of_surface(void (*kernel)(cudaSurfaceObject_t), cudaExtent extent, unsigned flags) {
+  const cudaResourceDesc resource = numbered_array(extent, flags | cudaArraySurfaceLoadStore);
+  cudaSurfaceObject_t surface = 0;
+  EXPECT_OK(cudaCreateSurfaceObject(&surface, &resource));
+  expect_on_device(kernel, surface);
+  float last = 0;
+  cudaMemcpy3DParms copy{};
+  copy.srcArray = resource.res.array.array;
+  copy.srcPos = {extent.width - 1, extent.height - 1, std::max<size_t>(extent.depth, 1) - 1};
+  copy.dstPtr = make_cudaPitchedPtr(&last, sizeof last, 1, 1);
+  copy.extent = {1, 1, 1};
+  copy.kind = cudaMemcpyDeviceToHost;
+  EXPECT_OK(cudaMemcpy3D(&copy));
+  EXPECT(last == -2);
+  EXPECT_OK(cudaDestroySurfaceObject(surface));
+  EXPECT_OK(cudaFreeArray(copy.srcArray));
+}
+
+void memory_must_be_aligned() {
+  char* memory = nullptr;
+  EXPECT_OK(cudaMalloc(&memory, 1024));
+  const cudaTextureDesc how{};
+  cudaTextureObject_t texture;
+  cudaResourceDesc resource{};
+  resource.resType = cudaResourceTypeLinear;
+  resource.res.linear = {memory + 256, cudaCreateChannelDesc<float>(), 64};
+  EXPECT_ERROR(cudaCreateTextureObject(&texture, &resource, &how, nullptr), cudaErrorInvalidValue);
+  resource.resType = cudaResourceTypePitch2D;
+  resource.res.pitch2D = {memory + 256, cudaCreateChannelDesc<float>(), 4, 2, 32};
+  EXPECT_ERROR(cudaCreateTextureObject(&texture, &resource, &how, nullptr), cudaErrorInvalidValue);
+  EXPECT_ERROR(cudaGetLastError(), cudaErrorInvalidValue);
+  EXPECT_OK(cudaFree(memory));
+}
+
 int main() {
   require_gpu();
   over_an_array();
   over_pitched_memory();
   over_linear_memory();
   over_a_volume();
+  layers_cubes_and_gathers();
+  expect_of_surface(on_a_plane, {4, 4, 0}, 0);
+  expect_of_surface(in_a_block, {2, 2, 2}, 0);
+  expect_of_surface(in_layers, {2, 2, 2}, cudaArrayLayered);
+  memory_must_be_aligned();
   integers_cannot_be_blended();
   return exit_status();
 }

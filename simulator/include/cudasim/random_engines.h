@@ -14,9 +14,11 @@ namespace cudasim::random_numbers {
 
 // Box and Muller's method makes two numbers at a time.
 struct SpareNormals {
+  enum Kind : short { none, normal, log_normal };
+
   double a_double;
   float a_float;
-  short has_double, has_float;
+  Kind double_kind, float_kind;
 };
 
 }  // namespace cudasim::random_numbers
