@@ -75,7 +75,7 @@ cublasStatus_t BlasCall::run(std::function<void(LibraryWork&)> work) const {
 }
 
 cublasStatus_t BlasCall::reduce(void* result, cudaDataType type,
-                                std::function<double(LibraryWork&)> work) const {
+                                const std::function<double(LibraryWork&)>& work) const {
   if (!result) return CUBLAS_STATUS_INVALID_VALUE;
   const Strided place{"result", result, type, 1};
   if (settings_.pointer_mode == CUBLAS_POINTER_MODE_DEVICE) {

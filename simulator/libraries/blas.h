@@ -35,7 +35,7 @@ class BlasCall {
 
   // For one number. In host pointer mode this waits for it.
   cublasStatus_t reduce(void* result, cudaDataType type,
-                        std::function<double(LibraryWork&)> work) const;
+                        const std::function<double(LibraryWork&)>& work) const;
 
  private:
   BlasSettings settings_;

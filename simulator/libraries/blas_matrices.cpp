@@ -139,7 +139,6 @@ cublasStatus_t geam(BlasCall call, cublasOperation_t op_a, cublasOperation_t op_
 }  // namespace
 }  // namespace cudasim::blas
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define CUDASIM_PRODUCTS(S, T, type)                                                              \
   cublasStatus_t cublas##S##gemm(                                                                 \
       cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, \
@@ -180,7 +179,6 @@ cublasStatus_t geam(BlasCall call, cublasOperation_t op_a, cublasOperation_t op_
     return cudasim::blas::geam({handle, __func__, type}, op_a, op_b, m, n, alpha, a, lda, beta, b, \
                                ldb, c, ldc);                                                       \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 CUDASIM_PRODUCTS(H, __half, CUDA_R_16F)
 CUDASIM_PRODUCTS(S, float, CUDA_R_32F)
 CUDASIM_PRODUCTS(D, double, CUDA_R_64F)

@@ -81,7 +81,6 @@ cublasStatus_t summarize(const BlasCall& call, Summary summary, int n, const voi
 }  // namespace
 }  // namespace cudasim::blas
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define CUDASIM_VECTOR_CALLS(S, s, T, type)                                                      \
   cublasStatus_t cublas##S##axpy(cublasHandle_t handle, int n, const T* alpha, const T* x,       \
                                  int incx, T* y, int incy) {                                     \
@@ -110,7 +109,6 @@ cublasStatus_t summarize(const BlasCall& call, Summary summary, int n, const voi
     return cudasim::blas::summarize({handle, __func__, type}, cudasim::blas::summary, n, x, incx, \
                                     result, result_type);                                         \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 CUDASIM_VECTOR_CALLS(S, s, float, CUDA_R_32F)
 CUDASIM_VECTOR_CALLS(D, d, double, CUDA_R_64F)
 #undef CUDASIM_VECTOR_CALLS

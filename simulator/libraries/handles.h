@@ -19,7 +19,7 @@ class LibraryHandles {
     const Machine::Lock lock(machine());
     auto& self = machine().part<LibraryHandles>();
     self.live_[++self.last_] = std::make_shared<Object>(std::move(object));
-    *handle = Handle(self.last_);  // NOLINT(performance-no-int-to-ptr)
+    *handle = Handle(self.last_);
     return true;
   }
 

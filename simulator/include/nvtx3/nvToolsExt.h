@@ -11,6 +11,7 @@ enum nvtxColorType_t { NVTX_COLOR_UNKNOWN, NVTX_COLOR_ARGB };
 enum nvtxMessageType_t { NVTX_MESSAGE_UNKNOWN, NVTX_MESSAGE_TYPE_ASCII, NVTX_MESSAGE_TYPE_UNICODE };
 
 using nvtxRangeId_t = uint64_t;
+using nvtxDomainHandle_t = struct nvtxDomainRegistration_st*;
 
 struct nvtxEventAttributes_t {
   uint16_t version, size;
@@ -43,6 +44,14 @@ inline nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t*) { return 0; 
 inline void nvtxRangeEnd(nvtxRangeId_t) {}
 inline void nvtxNameCategoryA(uint32_t, const char*) {}
 inline void nvtxNameOsThreadA(uint32_t, const char*) {}
+
+inline nvtxDomainHandle_t nvtxDomainCreateA(const char*) { return nullptr; }
+inline void nvtxDomainDestroy(nvtxDomainHandle_t) {}
+inline void nvtxDomainMarkEx(nvtxDomainHandle_t, const nvtxEventAttributes_t*) {}
+inline int nvtxDomainRangePushEx(nvtxDomainHandle_t, const nvtxEventAttributes_t*) {
+  return NVTX_NO_PUSH_POP_TRACKING;
+}
+inline int nvtxDomainRangePop(nvtxDomainHandle_t) { return NVTX_NO_PUSH_POP_TRACKING; }
 
 #define nvtxMark nvtxMarkA
 #define nvtxRangePush nvtxRangePushA
