@@ -16,7 +16,7 @@ class Unsupported : public std::exception {
   explicit Unsupported(std::string feature, std::string where = "")
       : feature_(std::move(feature)), where_(std::move(where)) {}
 
-  const char* what() const noexcept override { return feature_.c_str(); }  // "inline PTX"
+  const char* what() const noexcept override { return feature_.c_str(); }  // "the driver API"
   const char* where() const noexcept { return where_.c_str(); }            // "FILE:LINE"
 
  private:
@@ -32,6 +32,8 @@ struct Counts {
   std::uint64_t bank_conflicts = 0;
   std::uint64_t active_lanes = 0;    // summed over all requests
   std::uint64_t global_atomics = 0;  // one for each thread's call; they are part of no request
+  std::uint64_t global_bytes_used = 0;  // of the sectors' 32 each
+  std::uint64_t shared_wavefronts = 0;  // the turns that shared memory takes, conflicts included
 };
 
 // Counts the memory traffic of the kernels that `work` launches.
@@ -51,6 +53,10 @@ struct Launched {
 
 // What has run so far, in graphs and as children too.
 Launched launched();
+
+// Whether later launches run their resident blocks last first, as CUDASIM_REVERSE=1 makes them. A
+// right program gives the same answer both ways.
+void reverse_blocks(bool reversed);
 
 // Reports will call the allocation that holds `pointer` by this name.
 void name_allocation(const void* pointer, const std::string& name);

@@ -49,6 +49,7 @@ struct Request {
   // time. In its place a wgmma has the number of its group, and a copy that completes on an mbarrier
   // has the phase of that barrier.
   Agent agent = agents::thread;
+  bool is_generic_proxy = false;  // st.async and red.async, which need no proxy fence
   int issuer = -1;  // the lane that asked, if the lanes given are only slots for its pieces
   std::uint32_t barrier_block = 0;
   Time phase = 0;

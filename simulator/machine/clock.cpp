@@ -58,6 +58,8 @@ void Clock::advance(Actor actor, Time time) {
   if (time > time_of(actor)) root_ = joined(root_, std::make_shared<Node>(Node{actor, 0, time, {}}));
 }
 
+bool Clock::covers(const Clock& other) const { return joined(other.root_, root_) == root_; }
+
 void Clock::join(const Clock& other) {
   if (other.root_ && other.root_ != root_) root_ = joined(root_, other.root_);
 }

@@ -16,6 +16,7 @@ class Clock {
   Time time_of(Actor actor) const;
   void advance(Actor actor, Time time);
   void join(const Clock& other);
+  bool covers(const Clock& other) const;
   bool empty() const { return !root_; }
 
   struct Node;

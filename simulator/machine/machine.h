@@ -37,6 +37,7 @@ class Machine : public Parts {
   // What the host knows to be over. Its threads share one clock, as if all their calls were locked.
   Clock host;
   Task* host_function = nullptr;  // that is running
+  bool is_checking_host = false;  // so that a check does not check itself
   Flags flags;                    // published to the whole system
   std::uint32_t next_serial = 1;  // for a block
 
@@ -71,9 +72,9 @@ class Machine : public Parts {
     Lock& operator=(const Lock&) = delete;
 
     static bool is_held() { return depth > 0; }
+    static bool is_outermost() { return depth == 1; }
 
    private:
-    friend Machine;
     static inline thread_local int depth = 0;
     Machine& machine_;
   };

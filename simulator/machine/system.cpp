@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 
+extern "C" const char __data_start[];  // constants come before it
+
 namespace cudasim {
 namespace {
 
@@ -60,6 +62,8 @@ bool is_mapped(Address address) {
   unsigned char resident;
   return mincore(bytes_at(address / page_size * page_size), 1, &resident) == 0;
 }
+
+bool is_read_only(Address address) { return address < address_of(__data_start); }
 
 bool has_other_threads() {
   struct stat tasks {};

@@ -51,6 +51,7 @@ ZeroedArray<T> make_zeroed(std::size_t count) {
 }
 
 bool is_mapped(Address address);
+bool is_read_only(Address address);  // asked only of the executable's own variables
 bool has_other_threads();
 
 // A whole number from the environment. One outside its range ends the program with status 2.

@@ -14,13 +14,7 @@ void TaskQueue::inherit(Task& task, const Task& from) {
 void TaskQueue::make_wait(const TaskHandle& task, const TaskHandle& other) {
   if (!other) return;
   if (other->is_finished) return inherit(*task, *other);
-  other->dependents_.push_back({task, true});
-  ++task->unfinished_dependencies_;
-}
-
-void TaskQueue::run_later(const TaskHandle& task, const TaskHandle& other) {
-  if (other->is_finished) return;
-  other->dependents_.push_back({task, false});
+  other->dependents_.push_back(task);
   ++task->unfinished_dependencies_;
 }
 
@@ -50,11 +44,11 @@ void TaskQueue::finish(const TaskHandle& task) {
   if (task->unfinished_dependencies_ > 0) return;  // it will be ready again
   task->is_finished = true;
   --unfinished_;
-  const std::vector<Task::Dependent> dependents = std::exchange(task->dependents_, {});
+  const std::vector<TaskHandle> dependents = std::exchange(task->dependents_, {});
   for (auto dependent = dependents.rbegin(); dependent != dependents.rend(); ++dependent) {
-    Task& next = *dependent->task;
-    if (dependent->is_ordered) inherit(next, *task);
-    if (--next.unfinished_dependencies_ == 0 && !next.work_) ready_.push_front(dependent->task);
+    Task& next = **dependent;
+    inherit(next, *task);
+    if (--next.unfinished_dependencies_ == 0 && !next.work_) ready_.push_front(*dependent);
   }
 }
 

@@ -35,7 +35,6 @@ using TaskHandle = std::shared_ptr<Task>;
 struct Task : std::enable_shared_from_this<Task> {
   // Where it was put, for advice on what is missing.
   struct Origin {
-    const void* stream = nullptr;
     bool is_non_blocking = false;
     bool is_legacy = false;
     std::uint64_t graph_launch = 0;  // counted from 1
@@ -47,6 +46,7 @@ struct Task : std::enable_shared_from_this<Task> {
   Location where;
   int device = 0;
   Origin origin;
+  bool is_hosts = false;  // done by the calling thread itself, outside any stream
   std::function<std::unique_ptr<Work>(Task&)> start;  // returns null if that was all
 
   // A programmatic dependent launch does not wait for the kernels before it. Its threads do.
@@ -65,13 +65,8 @@ struct Task : std::enable_shared_from_this<Task> {
 
  private:
   friend class TaskQueue;
-  struct Dependent {
-    TaskHandle task;
-    bool is_ordered;
-  };
-
   std::unique_ptr<Work> work_;
-  std::vector<Dependent> dependents_;
+  std::vector<TaskHandle> dependents_;
   int unfinished_dependencies_ = 0;
   bool has_started_ = false;
 };
@@ -81,9 +76,6 @@ class TaskQueue {
   // `task` may be running: it then finishes only after the other.
   void make_wait(const TaskHandle& task, const TaskHandle& other);
 
-  // Only puts it off. Nothing is promised about the order of their accesses.
-  void run_later(const TaskHandle& task, const TaskHandle& other);
-
   void add(const TaskHandle& task);
 
   // Runs all that can run. Returns whether anything got on.
@@ -92,6 +84,7 @@ class TaskQueue {
   // For a host that waits while nothing gets on: ends a deadlock, once it is sure to be one.
   void look_for_deadlock();
 
+  std::size_t unfinished() const { return unfinished_; }
   bool is_idle() const { return unfinished_ == 0; }
   bool is_running() const { return is_running_; }
 

@@ -84,7 +84,6 @@ class ModuleParser {
     scanner_.expect(';');
     variable.is_extern = is_extern;
     variable.is_visible = is_visible;
-    variable.is_weak = is_weak;
     module_.variables[variable.name] = std::move(variable);
   }
 

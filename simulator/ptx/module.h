@@ -30,7 +30,8 @@ struct Variable {
   std::string_view name;
   Space space = Space::global;
   std::size_t size = 0, alignment = 1;
-  bool is_extern = false, is_visible = false, is_weak = false;
+  bool is_array = false;  // as a struct is
+  bool is_extern = false, is_visible = false;
   std::vector<char> initial_bytes;  // the rest are zero
   std::vector<Pointer> initial_pointers;
 };

@@ -272,6 +272,7 @@ Variable parse_variable(Scanner& scanner, Space space) {
   variable.size = *bits_of_type(type) / 8;
   variable.alignment = std::max(variable.alignment, variable.size);
   variable.name = scanner.word();
+  variable.is_array = scanner.peek() == '[';
   while (scanner.take('[')) {
     const std::size_t most = largest_variable / std::max<std::size_t>(variable.size, 1);
     variable.size *= scanner.peek() == ']' ? 0 : scanner.count(most);

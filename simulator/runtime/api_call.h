@@ -1,33 +1,25 @@
 // What every function of the runtime API does around its own work.
 #pragma once
 
-#include "engine/system.h"
-#include "runtime/child_launches.h"
 #include "runtime/device.h"
+#include "runtime/errors.h"
 
 namespace cudasim {
 
 // For a call that works even after a kernel has failed.
 template <class Work>
 cudaError_t api_query(Work work) {
-  if (on_device()) unsupported("calling the CUDA runtime from a kernel");
-  const auto lock = lock_simulator();
+  const Machine::Lock lock(machine());
   return record_error(work());
 }
 
 template <class Work>
 cudaError_t api_call(Work work) {
   return api_query([&]() -> cudaError_t {
-    const Device& device = current_device();
+    if (machine().host_function) return cudaErrorNotPermitted;
+    const Device& device = machine().device(current_device_number());
     return device.kernel_error_seen ? device.kernel_error : work();
   });
-}
-
-// For the few calls that a kernel may make too.
-template <class Work>
-cudaError_t host_or_kernel_call(Work work) {
-  const EngineCall call;
-  return call.thread() ? record_thread_error(*call.thread(), work()) : api_call(work);
 }
 
 // Hands a result back through the caller's pointer.

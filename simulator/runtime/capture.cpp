@@ -30,13 +30,7 @@ struct Capture {
   }
 };
 
-auto& captures() { return lasting<std::list<Capture>>(); }
-
-// cudaStreamPerThread is one handle for as many streams as there are host threads.
-cudaStream_t identity_of(cudaStream_t stream) {
-  static thread_local char this_thread;
-  return stream == cudaStreamPerThread ? reinterpret_cast<cudaStream_t>(&this_thread) : stream;
-}
+auto& captures() { return machine().part<std::list<Capture>>(); }
 
 Capture* capture_of(cudaStream_t stream) {
   for (Capture& capture : captures()) {

@@ -4,12 +4,13 @@
 #include <cstring>
 
 #include "cudasim/texture.h"
-#include "engine/findings.h"
 #include "runtime/allocation.h"
 #include "runtime/api_call.h"
+#include "runtime/host_memory.h"
 #include "runtime/misuse.h"
+#include "runtime/registration.h"
 #include "runtime/streams.h"
-#include "runtime/symbols.h"
+#include "runtime/texture_arrays.h"
 
 namespace cudasim {
 namespace {
@@ -19,7 +20,6 @@ struct Rows {
   Address first;
   std::size_t pitch;
   std::size_t slice_pitch;
-  bool is_symbol = false;
 
   Address at(std::size_t row, std::size_t slice) const {
     return first + row * pitch + slice * slice_pitch;
@@ -34,10 +34,6 @@ Rows rows_of(const cudaPitchedPtr& memory, cudaPos corner) {
   return rows;
 }
 
-Rows rows_of_symbol(const void* symbol, std::size_t offset, std::size_t size) {
-  return {address_of(symbol) + offset, size, 0, true};
-}
-
 bool is_empty(cudaExtent extent) { return !extent.width || !extent.height || !extent.depth; }
 
 cudaError_t overrun(const Region& region, Address first, std::size_t size) {
@@ -45,6 +41,10 @@ cudaError_t overrun(const Region& region, Address first, std::size_t size) {
                                           std::to_string(std::ptrdiff_t(first - region.begin)) +
                                           " on do not fit in " + describe(region) +
                                           ". Give both sizes in bytes: n * sizeof(T).");
+}
+
+std::size_t span_of(const Rows& rows, cudaExtent extent) {
+  return rows.at(extent.height - 1, extent.depth - 1) - rows.first + extent.width;
 }
 
 // The rows must lie within one allocation, or else, if that is allowed, in ordinary host memory.
@@ -58,18 +58,17 @@ cudaError_t check_rows(const Rows& rows, cudaExtent extent, bool must_be_on_devi
   const auto its = [&](Fault fault, const std::string& flaw) {
     return misuse(fault, std::string("its ") + role + " " + flaw);
   };
-  if (const Region* region = find_region(rows.first)) {
+  if (const Region* region = machine().memory.find(rows.first)) {
     if (region->freed) {
       return its(Fault::use_after_free, "is " + describe(*region) + ", which has been freed.");
     }
-    if (!rows.is_symbol && variable_taken_by_name(rows.first)) {
+    if (region->space == MemorySpace::symbol && (must_be_on_device || !is_read_only(rows.first))) {
       return its(Fault::host_pointer,
                  "is the host's address for " + describe(*region) +
                      ". Use cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress.");
     }
     return region->contains(rows.first, span) ? cudaSuccess : overrun(*region, rows.first, span);
   }
-  // Host memory is asked about only when the copy is large, since asking is a system call.
   constexpr std::size_t page = 4096;
   if (rows.first < page) return its(Fault::out_of_bounds, "is a null pointer. Allocate it first.");
   if (must_be_on_device) {
@@ -77,32 +76,65 @@ cudaError_t check_rows(const Rows& rows, cudaExtent extent, bool must_be_on_devi
                "is not device memory. In a copy the destination comes first, and the direction "
                "must match. Pass the pointer from cudaMalloc, without &.");
   }
-  if (arena.addresses.contains(rows.first) || (span >= page && !is_mapped(rows.first + span - 1))) {
-    return its(Fault::out_of_bounds, "is smaller than " + std::to_string(span) + " bytes.");
+  if (machine().memory.in_arena(rows.first)) {
+    return its(Fault::out_of_bounds, "is in no allocation.");
   }
   return cudaSuccess;
 }
 
-template <class Visit>
-void for_each_row(cudaExtent extent, Visit visit) {
-  for (std::size_t slice = 0; slice < extent.depth; ++slice) {
-    for (std::size_t row = 0; row < extent.height; ++row) visit(row, slice);
+Extent slice_of(const Rows& rows, cudaExtent extent, std::size_t slice) {
+  return extent_of(bytes_at(rows.at(0, slice)), extent.width, rows.pitch, extent.height);
+}
+
+// Whole pages of zeros are handed back, so that clearing a huge array costs no memory.
+void fill_bytes(AddressRange range, char byte) {
+  constexpr std::size_t piece = 1 << 20;
+  const Address begin = round_up(range.begin, piece), end = range.end() / piece * piece;
+  if (byte != 0 || begin + 64 * piece > end || !machine().memory.in_arena(range.begin)) {
+    std::memset(bytes_at(range.begin), byte, range.size);
+    return;
   }
+  std::memset(bytes_at(range.begin), 0, begin - range.begin);
+  discard_contents({begin, end - begin});
+  std::memset(bytes_at(end), 0, range.end() - end);
 }
 
 // A graph keeps addresses, which were valid when it was made but may not be when it runs.
 bool report_if_freed(const Rows& rows) {
-  const Region* region = find_region(rows.first);
+  const Region* region = machine().memory.find(rows.first);
   if (!region || !region->freed) return false;
-  report_host_finding({Fault::use_after_free, 0, rows.first}, [&] {
+  machine().findings.report_on_host(Fault::use_after_free, rows.first, [&] {
     return "this graph copies or fills " + describe(*region) +
            ", which has been freed. A graph's memory must outlive its last launch.";
   });
   return true;
 }
 
-cudaError_t copy(Rows to, Rows from, cudaExtent extent, cudaMemcpyKind kind, cudaStream_t stream) {
+void move_rows(Task& task, const Rows& to, const Rows& from, cudaExtent extent) {
+  if (report_if_freed(to) || report_if_freed(from)) return;
+  for (std::size_t slice = 0; slice < extent.depth; ++slice) {
+    announce(task, {Transfer::copy, slice_of(to, extent, slice), slice_of(from, extent, slice)});
+    for (std::size_t row = 0; row < extent.height; ++row) {
+      std::memmove(bytes_at(to.at(row, slice)), bytes_at(from.at(row, slice)), extent.width);
+    }
+  }
+}
+
+enum class Side { device, pinned, pageable };  // managed memory counts as pinned
+
+Side side_of(const Rows& rows) {
+  const Region* region = machine().memory.find(rows.first);
+  if (!region || region->space == MemorySpace::symbol) return Side::pageable;
+  return region->host_may_touch() ? Side::pinned : Side::device;
+}
+
+// What a call without "Async" in its name gives in place of a stream.
+constexpr std::optional<cudaStream_t> blocking;
+
+cudaError_t copy(Rows to, Rows from, cudaExtent extent, cudaMemcpyKind kind, std::optional<cudaStream_t> given) {
+  const Room room = take_noted_room();
   return api_call([&] {
+    const cudaStream_t stream = given.value_or(nullptr);
     if (unsigned(kind) > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
     if (is_empty(extent)) return check_stream(stream);
     if (extent.width > to.pitch || extent.width > from.pitch) return cudaErrorInvalidPitchValue;
@@ -111,69 +143,104 @@ cudaError_t copy(Rows to, Rows from, cudaExtent extent, cudaMemcpyKind kind, cud
         check_rows(from, extent, both || kind == cudaMemcpyDeviceToHost, "source")) {
       return cudaErrorInvalidValue;
     }
-    const auto move_rows = [=] {
-      if (report_if_freed(to) || report_if_freed(from)) return cudaSuccess;
-      for_each_row(extent, [&](std::size_t row, std::size_t slice) {
-        std::memmove(bytes_at(to.at(row, slice)), bytes_at(from.at(row, slice)), extent.width);
-        copy_written_state(to.at(row, slice), from.at(row, slice), extent.width);
-      });
-      if (find_region(from.first)) reveal_addresses_in({from.first, extent.width});
+    // A GPU would make such a copy, and return no error.
+    const Side target = side_of(to), source = side_of(from);
+    if ((target == Side::pageable && report_if_bad({to.first, span_of(to, extent)}, room.at_destination, "destination")) ||
+        (source == Side::pageable && report_if_bad({from.first, span_of(from, extent)}, room.at_source, "source"))) {
       return cudaSuccess;
-    };
-    return submit(stream, {cudaGraphNodeTypeMemcpy, "memcpy", move_rows});
+    }
+
+    // Pageable memory is read before the call returns, which a blocking one does only after its stream.
+    const bool is_staged = source == Side::pageable && !is_recorded_for_later(stream);
+    if (is_staged && !given) {
+      if (const cudaError_t error = cudaStreamSynchronize(stream)) return error;
+    }
+    std::shared_ptr<std::vector<char>> staged;
+    if (is_staged && !machine().tasks.is_idle()) {
+      staged = std::make_shared<std::vector<char>>(bytes_at(from.first), bytes_at(from.first + span_of(from, extent)));
+      from.first = address_of(staged->data());
+    }
+    Operation operation = instant_operation(cudaGraphNodeTypeMemcpy, "memcpy",
+                                            [to, from, extent, staged](Task& task) { move_rows(task, to, from, extent); });
+    operation.what = "the copy";
+    operation.is_from_pageable_memory = is_staged && !given;
+    if (const cudaError_t error = submit(stream, std::move(operation))) return error;
+
+    const bool is_on_host = target != Side::device && source != Side::device && (target == Side::pageable || source == Side::pageable);
+    const bool waits = given ? (target == Side::pageable || is_on_host) && !is_recorded_for_later(stream)
+                             : target != Side::device || source == Side::pinned;
+    return waits ? cudaStreamSynchronize(stream) : cudaSuccess;
   });
 }
 
 // Repeats the low `value_size` bytes of `value`.
-cudaError_t fill(Rows to, unsigned value, cudaExtent extent, cudaStream_t stream,
-                 std::size_t value_size = 1) {
+cudaError_t fill(Rows to, unsigned value, cudaExtent extent, std::optional<cudaStream_t> given, std::size_t value_size = 1) {
   return api_call([&] {
+    const cudaStream_t stream = given.value_or(nullptr);
     if (is_empty(extent)) return check_stream(stream);
-    if (extent.width > to.pitch || check_rows(to, extent, true, "destination"))
-      return cudaErrorInvalidValue;
-    const auto fill_rows = [=] {
-      if (report_if_freed(to)) return cudaSuccess;
-      for_each_row(extent, [&](std::size_t row, std::size_t slice) {
-        char* bytes = bytes_at(to.at(row, slice));
-        std::memset(bytes, int(value), extent.width);
-        for (std::size_t i = 0; value_size > 1 && i < extent.width; i += value_size) {
-          std::memcpy(bytes + i, &value, value_size);
+    if (extent.width > to.pitch || check_rows(to, extent, true, "destination")) return cudaErrorInvalidValue;
+    Operation operation = instant_operation(cudaGraphNodeTypeMemset, "memset", [=](Task& task) {
+      if (report_if_freed(to)) return;
+      for (std::size_t slice = 0; slice < extent.depth; ++slice) {
+        announce(task, {Transfer::write, slice_of(to, extent, slice), {}});
+        for (std::size_t row = 0; row < extent.height; ++row) {
+          char* bytes = bytes_at(to.at(row, slice));
+          fill_bytes({address_of(bytes), extent.width}, char(value));
+          for (std::size_t i = 0; value_size > 1 && i < extent.width; i += value_size) std::memcpy(bytes + i, &value, value_size);
         }
-        mark_written(to.at(row, slice), extent.width);
-      });
-      return cudaSuccess;
-    };
-    return submit(stream, {cudaGraphNodeTypeMemset, "memset", fill_rows});
+      }
+    });
+    operation.what = "the fill";
+    if (const cudaError_t error = submit(stream, std::move(operation))) return error;
+    // A fill of device memory never makes the host wait.
+    return !given && side_of(to) != Side::device ? cudaStreamSynchronize(stream) : cudaSuccess;
   });
 }
 
-// Turns the asynchronous form of a copy into the blocking one.
-cudaError_t then_wait(cudaError_t submitted) {
-  return submitted != cudaSuccess ? submitted : cudaStreamSynchronize(nullptr);
+cudaError_t copy_3d(const cudaMemcpy3DParms* parameters, std::optional<cudaStream_t> stream) {
+  return api_call([&] {
+    if (!parameters) return cudaErrorInvalidValue;
+    const cudaMemcpy3DParms plain = without_arrays(*parameters);
+    return copy(rows_of(plain.dstPtr, plain.dstPos), rows_of(plain.srcPtr, plain.srcPos), plain.extent, plain.kind, stream);
+  });
 }
 
-const Region* variable_at(const void* symbol) {
-  const Region* region = live_region_at(symbol);
-  return region && region->name && region->begin == address_of(symbol) ? region : nullptr;
-}
-
-cudaError_t check_symbol_copy(const void* symbol, std::size_t size, std::size_t offset,
-                              cudaMemcpyKind kind, cudaMemcpyKind from_or_to_host) {
-  const Region* variable = variable_at(symbol);
-  if (!variable) {
-    misuse(Fault::host_pointer,
-           "its symbol is no __device__ or __constant__ variable. Pass the variable's name, "
-           "without & or quotes.");
-    return cudaErrorInvalidSymbol;
-  }
-  if (offset > variable->size || size > variable->size - offset)
-    return overrun(*variable, variable->begin + offset, size);
-  const bool fits =
-      kind == from_or_to_host || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault;
-  return fits ? cudaSuccess : cudaErrorInvalidMemcpyDirection;
+cudaError_t copy_symbol(const void* symbol, std::size_t offset, const void* other, std::size_t size, cudaMemcpyKind kind,
+                        cudaMemcpyKind with_host, std::optional<cudaStream_t> stream) {
+  return api_call([&] {
+    const Region* variable = variable_named_by(symbol);
+    if (!variable) {
+      misuse(Fault::host_pointer,
+             "its symbol is no __device__ or __constant__ variable. Pass the variable's name, without & or quotes.");
+      return cudaErrorInvalidSymbol;
+    }
+    if (offset > variable->size || size > variable->size - offset) return overrun(*variable, variable->begin + offset, size);
+    if (kind != with_host && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
+    Rows to = rows_of(variable->data + offset, size), from = rows_of(other, size);
+    if (with_host == cudaMemcpyDeviceToHost) std::swap(to, from);
+    return copy(to, from, {size, 1, 1}, kind, stream);
+  });
 }
 
 }  // namespace
+
+Extent extent_of(const void* pointer, std::size_t width, std::size_t pitch, std::size_t rows) {
+  Region* region = live_region_at(pointer);
+  if (region && region->space == MemorySpace::symbol) region = nullptr;
+  const std::size_t offset = region ? address_of(pointer) - region->begin : 0;
+  if (rows == 1 || pitch == width) return {region, offset, width * rows, width * rows, 1};
+  return {region, offset, width, pitch, rows};
+}
+
+void announce(Task& task, Transfer transfer) {
+  // Rows with no gaps were taken as one, and the two sides of a copy must have the same shape.
+  for (auto [flat, other] : {std::pair(&transfer.to, &transfer.from), std::pair(&transfer.from, &transfer.to)}) {
+    if (transfer.kind == Transfer::copy && flat->rows < other->rows) {
+      *flat = {flat->region, flat->offset, other->width, other->width, other->rows};
+    }
+  }
+  machine().tell(&Listener::on_transfer, task, transfer);
+}
 
 cudaError_t fill_elements(const cudaMemsetParams& elements, cudaStream_t stream) {
   const std::size_t size = elements.elementSize;
@@ -188,102 +255,69 @@ cudaError_t fill_elements(const cudaMemsetParams& elements, cudaStream_t stream)
 
 using namespace cudasim;
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind kind,
-                            cudaStream_t stream) {
-  return cudaMemcpy2DAsync(to, size, from, size, size, 1, kind, stream);
+cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
+  return copy(rows_of(to, size), rows_of(from, size), {size, 1, 1}, kind, blocking);
 }
 
-cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
-                              size_t width, size_t height, cudaMemcpyKind kind,
-                              cudaStream_t stream) {
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
+  return copy(rows_of(to, size), rows_of(from, size), {size, 1, 1}, kind, stream);
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                         cudaMemcpyKind kind) {
+  return copy(rows_of(to, to_pitch), rows_of(from, from_pitch), {width, height, 1}, kind, blocking);
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
+                              cudaMemcpyKind kind, cudaStream_t stream) {
   return copy(rows_of(to, to_pitch), rows_of(from, from_pitch), {width, height, 1}, kind, stream);
 }
 
-cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
-  if (!parameters) return record_error(cudaErrorInvalidValue);
-  const cudaMemcpy3DParms plain = without_arrays(*parameters);
-  return copy(rows_of(plain.dstPtr, plain.dstPos), rows_of(plain.srcPtr, plain.srcPos),
-              plain.extent, plain.kind, stream);
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) { return copy_3d(parameters, blocking); }
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) { return copy_3d(parameters, stream); }
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind) {
+  return copy_symbol(symbol, offset, from, size, kind, cudaMemcpyHostToDevice, blocking);
 }
 
-cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
-  return then_wait(cudaMemcpyAsync(to, from, size, kind));
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind,
+                                    cudaStream_t stream) {
+  return copy_symbol(symbol, offset, from, size, kind, cudaMemcpyHostToDevice, stream);
 }
 
-cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
-                         size_t width, size_t height, cudaMemcpyKind kind) {
-  return then_wait(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind));
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind) {
+  return copy_symbol(symbol, offset, to, size, kind, cudaMemcpyDeviceToHost, blocking);
 }
 
-cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) {
-  return then_wait(cudaMemcpy3DAsync(parameters));
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind,
+                                      cudaStream_t stream) {
+  return copy_symbol(symbol, offset, to, size, kind, cudaMemcpyDeviceToHost, stream);
 }
+
+cudaError_t cudaMemset(void* to, int byte, size_t size) { return fill(rows_of(to, size), byte, {size, 1, 1}, blocking); }
 
 cudaError_t cudaMemsetAsync(void* to, int byte, size_t size, cudaStream_t stream) {
-  return cudaMemset2DAsync(to, size, byte, size, 1, stream);
+  return fill(rows_of(to, size), byte, {size, 1, 1}, stream);
 }
 
-cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height,
-                              cudaStream_t stream) {
+cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t height) {
+  return fill(rows_of(to, pitch), byte, {width, height, 1}, blocking);
+}
+
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height, cudaStream_t stream) {
   return fill(rows_of(to, pitch), byte, {width, height, 1}, stream);
 }
+
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent extent) { return fill(rows_of(to, cudaPos{}), byte, extent, blocking); }
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int byte, cudaExtent extent, cudaStream_t stream) {
   return fill(rows_of(to, cudaPos{}), byte, extent, stream);
 }
 
-// A fill of device memory never makes the host wait.
-cudaError_t cudaMemset(void* to, int byte, size_t size) { return cudaMemsetAsync(to, byte, size); }
-
-cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t height) {
-  return cudaMemset2DAsync(to, pitch, byte, width, height);
-}
-
-cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent extent) {
-  return cudaMemset3DAsync(to, byte, extent);
-}
-
-cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
-  return api_call([&] {
-    reveal_address(address_of(symbol));
-    return variable_at(symbol) ? give(address, const_cast<void*>(symbol)) : cudaErrorInvalidSymbol;
-  });
-}
-
-cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
-  return api_call([&] {
-    const Region* variable = variable_at(symbol);
-    return variable ? give(size, variable->size) : cudaErrorInvalidSymbol;
-  });
-}
-
-cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size,
-                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
-  return api_call([&] {
-    const cudaError_t error = check_symbol_copy(symbol, size, offset, kind, cudaMemcpyHostToDevice);
-    if (error != cudaSuccess) return error;
-    if (is_read_only(address_of(symbol))) unsupported("copying to a const variable");
-    return copy(rows_of_symbol(symbol, offset, size), rows_of(from, size), {size, 1, 1}, kind,
-                stream);
-  });
-}
-
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset,
-                                      cudaMemcpyKind kind, cudaStream_t stream) {
-  return api_call([&] {
-    const cudaError_t error = check_symbol_copy(symbol, size, offset, kind, cudaMemcpyDeviceToHost);
-    if (error != cudaSuccess) return error;
-    return copy(rows_of(to, size), rows_of_symbol(symbol, offset, size), {size, 1, 1}, kind,
-                stream);
-  });
-}
-
-cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset,
-                               cudaMemcpyKind kind) {
-  return then_wait(cudaMemcpyToSymbolAsync(symbol, from, size, offset, kind, nullptr));
-}
-
-cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset,
-                                 cudaMemcpyKind kind) {
-  return then_wait(cudaMemcpyFromSymbolAsync(to, symbol, size, offset, kind, nullptr));
+extern "C" void cudasim_note_float_fill(double value) {
+  const Machine::Lock lock(machine());
+  machine().findings.remark(Location::of_host_call(),
+                            "cudaMemset sets every byte, here to " + std::to_string(int(value) & 0xff) +
+                                ", so it cannot fill an array with a float other than 0. Use a kernel or thrust::fill.");
 }

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "cudasim.h"
-#include "engine/findings.h"
 #include "runtime/api_call.h"
 #include "runtime/misuse.h"
 
@@ -18,32 +17,38 @@ using UnnoticedRefusal = std::optional<RefusedLaunch>;
 }  // namespace
 
 cudaError_t record_error(cudaError_t error) {
-  if (error != cudaSuccess && error != cudaErrorNotReady) last_error = error;
-  return error;
+  if (error == cudaSuccess || error == cudaErrorNotReady) return error;
+  if (Machine::Lock::is_outermost()) note_failed_call(error);
+  return last_error = error;
+}
+
+void unsupported(const std::string& feature) {
+  const Machine::Lock lock(machine());
+  throw Unsupported(feature, Location::of_host_call().resolve().text());
 }
 
 void forget_last_error() { last_error = cudaSuccess; }
 
 void remember_refused_launch(const Location& where, const std::string& reason) {
-  if (!lasting<UnnoticedRefusal>()) lasting<UnnoticedRefusal>() = {where, reason};
+  if (!machine().part<UnnoticedRefusal>()) machine().part<UnnoticedRefusal>() = {where, reason};
 }
 
 void print_unnoticed_refusal(const RefusedLaunch& refusal) {
-  print_note(refusal.where, "this launch was refused, so its kernel did not run: " +
+  machine().findings.remark(refusal.where, "this launch was refused, so its kernel did not run: " +
                                 refusal.reason + ". Call cudaGetLastError() after each launch.");
 }
 
 void report_unnoticed_errors() {
-  const auto lock = lock_simulator();
+  const Machine::Lock lock(machine());
   report_unchecked_failures();
-  if (const auto refusal = std::exchange(lasting<UnnoticedRefusal>(), std::nullopt)) {
+  if (const auto refusal = std::exchange(machine().part<UnnoticedRefusal>(), std::nullopt)) {
     print_unnoticed_refusal(*refusal);
   }
 }
 
 bool print_unnoticed_errors() {
-  if (const auto& refusal = lasting<UnnoticedRefusal>()) print_unnoticed_refusal(*refusal);
-  const Device& device = current_device();
+  if (const auto& refusal = machine().part<UnnoticedRefusal>()) print_unnoticed_refusal(*refusal);
+  const Device& device = machine().device(current_device_number());
   if (device.kernel_error == cudaSuccess || device.kernel_error_seen) return false;
   std::fprintf(stderr,
                "cudasim: note: a kernel failed with %s, and the program never asked. Check what "
@@ -57,20 +62,20 @@ bool print_unnoticed_errors() {
 using namespace cudasim;
 
 cudaError_t cudaPeekAtLastError() {
-  if (const EngineCall call; call.thread()) return peek_at_thread_error(*call.thread());
-  return api_call([] {
-    lasting<UnnoticedRefusal>().reset();
-    forget_unchecked_failures();
-    return last_error;
-  });
+  const Machine::Lock lock(machine());
+  machine().part<UnnoticedRefusal>().reset();
+  forget_unchecked_failures();
+  const Device& device = machine().device(current_device_number());
+  return device.kernel_error_seen ? device.kernel_error : last_error;
 }
 
 cudaError_t cudaGetLastError() {
   const cudaError_t error = cudaPeekAtLastError();
-  const EngineCall call;
-  call.thread() ? forget_thread_error(*call.thread()) : forget_last_error();
+  forget_last_error();
   return error;
 }
+
+extern "C" void cudasim_missing_function(const char* name) { unsupported(name); }
 
 const char* cudaGetErrorName(cudaError_t error) {
 #define RETURN_NAME(name, code, text) \

@@ -3,9 +3,16 @@
 
 #include <string>
 
-#include "engine/source_lines.h"
+#include "cudasim/error_codes.h"
+#include "machine/location.h"
 
 namespace cudasim {
+
+// For cudaGetLastError. Returns its argument.
+cudaError_t record_error(cudaError_t error);
+
+// Throws Unsupported, for the host's call that is being served.
+[[noreturn]] void unsupported(const std::string& feature);
 
 struct RefusedLaunch {
   Location where;
@@ -21,8 +28,5 @@ void remember_refused_launch(const Location& where, const std::string& reason);
 bool print_unnoticed_errors();
 
 void forget_last_error();
-
-// For a mistake that nvcc would have refused to compile. The exit status is 1.
-[[noreturn]] void end_with_error(const Location& where, const std::string& text);
 
 }  // namespace cudasim

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <queue>
 
-#include "engine/system.h"
+#include "machine/system.h"
 
 namespace cudasim {
 
@@ -22,12 +22,11 @@ std::optional<std::size_t> Graph::place_of(cudaGraphNode_t handle) const {
   return node - nodes.begin();
 }
 
-// Of the nodes that may run, the one added last goes first. Programs add nodes in the order that
-// they have in mind, so this is the order in which a forgotten edge shows.
+// Of the nodes that may run, the one added first goes first.
 Graph::Places Graph::running_order() const {
   std::vector<Places> dependents(nodes.size());
   std::vector<std::size_t> still_awaited(nodes.size());
-  std::priority_queue<std::size_t> ready;
+  std::priority_queue<std::size_t, Places, std::greater<>> ready;
   for (std::size_t place = 0; place < nodes.size(); ++place) {
     for (const std::size_t before : nodes[place].dependencies) dependents[before].push_back(place);
     still_awaited[place] = nodes[place].dependencies.size();
@@ -45,11 +44,10 @@ Graph::Places Graph::running_order() const {
   return order;
 }
 
-cudaError_t Graph::run() const {
-  for (const std::size_t place : running_order()) {
-    if (const cudaError_t error = nodes[place].operation.run()) return error;
-  }
-  return cudaSuccess;
+Operation operation_for(const Graph& graph) {
+  Operation operation{cudaGraphNodeTypeGraph, "graph", "", nullptr};
+  operation.graph = std::make_shared<Graph>(graph);
+  return operation;
 }
 
 }  // namespace cudasim

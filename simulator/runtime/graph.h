@@ -26,8 +26,10 @@ struct Graph {
   // An order that respects every edge. It lacks some nodes if the edges form a cycle.
   Places running_order() const;
   bool has_cycle() const { return running_order().size() < nodes.size(); }
-  cudaError_t run() const;
 };
+
+// The graph as it is now, to be run later.
+Operation operation_for(const Graph& graph);
 
 cudaError_t create_graph(cudaGraph_t* handle, Graph graph);
 

@@ -10,7 +10,7 @@
 namespace cudasim {
 namespace {
 
-auto& graphs() { return lasting<HandleTable<cudaGraph_t, Graph>>(); }
+auto& graphs() { return machine().part<HandleTable<cudaGraph_t, Graph>>(); }
 
 Graph::Node* find_node(cudaGraphNode_t handle) {
   for (auto& [graph_handle, graph] : graphs()) {
@@ -36,8 +36,7 @@ cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t handle, const cudaGraphN
     for (std::size_t i = 0; i < count; ++i) {
       if (!add_dependency(*graph, dependencies[i], places)) return cudaErrorInvalidValue;
     }
-    Operation operation{cudaGraphNodeTypeEmpty, "empty", [] { return cudaSuccess; },
-                        current_device_number()};
+    Operation operation{cudaGraphNodeTypeEmpty, "empty", "", nullptr};
     if (const cudaError_t error = make(operation)) return error;
     const std::size_t place = graph->add(std::move(operation), std::move(places));
     return give(node, graph->nodes[place].handle);
@@ -137,8 +136,7 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
   return add_node(node, graph, dependencies, count, [&](Operation& operation) {
     const Graph* found = find_graph(child);
     if (!found || found->has_cycle()) return cudaErrorInvalidValue;
-    operation = {cudaGraphNodeTypeGraph, "graph", [copy = *found] { return copy.run(); },
-                 current_device_number()};
+    operation = operation_for(*found);
     return cudaSuccess;
   });
 }
@@ -183,9 +181,4 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t handle, const cudaGraphNode_t* 
     }
     return cudaSuccess;
   });
-}
-
-cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
-                                     const cudaGraphNode_t* to, size_t count) {
-  return cudaGraphAddDependencies(graph, from, to, nullptr, count);
 }

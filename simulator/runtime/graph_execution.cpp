@@ -8,7 +8,7 @@
 namespace cudasim {
 namespace {
 
-auto& executables() { return lasting<HandleTable<cudaGraphExec_t, Graph>>(); }
+auto& executables() { return machine().part<HandleTable<cudaGraphExec_t, Graph>>(); }
 
 // Nodes pair up in the order in which they were added.
 cudaGraphExecUpdateResultInfo compare_shapes(const Graph& before, const Graph& after) {
@@ -42,11 +42,6 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t handle
   });
 }
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, cudaGraphNode_t*,
-                                 char*, size_t) {
-  return cudaGraphInstantiate(executable, graph);
-}
-
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
                                           unsigned long long flags) {
   return cudaGraphInstantiate(executable, graph, flags);
@@ -63,7 +58,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
     const Graph* graph = executables().find(executable);
     if (!graph) return cudaErrorInvalidValue;
     if (is_capturing(stream)) unsupported("launching a graph into a capturing stream");
-    return submit(stream, {cudaGraphNodeTypeGraph, "graph", [=] { return graph->run(); }});
+    return submit(stream, operation_for(*graph));
   });
 }
 

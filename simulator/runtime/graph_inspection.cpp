@@ -62,12 +62,6 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t handle, cudaGraphNode_t* from, cudaGra
   });
 }
 
-cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
-                              size_t* count) {
-  return cudaGraphGetEdges(graph, from, to, nullptr, count);
-}
-
-// The flags only ask for more detail in the labels.
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t handle, const char* path, unsigned) {
   return api_call([&] {
     const Graph* graph = find_graph(handle);

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cudasim/error_codes.h"
-#include "engine/system.h"
+#include "machine/system.h"
 
 namespace cudasim {
 

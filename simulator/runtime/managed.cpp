@@ -1,5 +1,5 @@
-// Advice and prefetches for managed memory. Nothing moves here, so they are only checked, and kept
-// by page for cudaMemRangeGetAttribute.
+#include "runtime/managed.h"
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -23,7 +23,15 @@ struct PageHints {
   DeviceSet accessed_by = 0;
   bool accessed_by_host = false;
 };
-using HintsByPage = std::map<Address, PageHints>;
+struct HintsByPage : std::map<Address, PageHints> {};
+
+// Says which kernels may use the allocation, where the host cannot use it at the same time.
+struct Attachment {
+  unsigned flags = cudaMemAttachGlobal;
+  cudaStream_t stream = nullptr;
+};
+
+HintsByPage& hints_for(const void* pointer) { return live_region_at(pointer)->part<HintsByPage>(); }
 
 bool is_managed(const void* pointer, std::size_t size) {
   const Region* region = live_region_at(pointer);
@@ -32,6 +40,7 @@ bool is_managed(const void* pointer, std::size_t size) {
 }
 
 bool is_location(int device) { return device == cudaCpuDeviceId || is_device_number(device); }
+bool pages_can_move() { return device_properties().concurrentManagedAccess; }
 
 int device_number(cudaMemLocation location) {
   if (location.type == cudaMemLocationTypeInvalid) return cudaInvalidDeviceId;
@@ -43,7 +52,7 @@ template <class Visit>
 void for_each_page(const void* pointer, std::size_t size, Visit visit) {
   const Address last = (address_of(pointer) + size - 1) / page_size;
   for (Address page = address_of(pointer) / page_size; page <= last; ++page) {
-    visit(lasting<HintsByPage>()[page]);
+    visit(hints_for(pointer)[page]);
   }
 }
 
@@ -63,7 +72,7 @@ void apply(cudaMemoryAdvise advice, int device, PageHints& page) {
 
 // The value that all pages have, or else the attribute's default.
 int common_value(cudaMemRangeAttribute attribute, const void* pointer, std::size_t size) {
-  int common = lasting<HintsByPage>()[address_of(pointer) / page_size].values[attribute];
+  int common = hints_for(pointer)[address_of(pointer) / page_size].values[attribute];
   for_each_page(pointer, size, [&](const PageHints& page) {
     if (page.values[attribute] != common) common = no_hints[attribute];
   });
@@ -72,21 +81,28 @@ int common_value(cudaMemRangeAttribute attribute, const void* pointer, std::size
 
 }  // namespace
 
-void forget_managed_hints(AddressRange range) {
-  HintsByPage& pages = lasting<HintsByPage>();
-  pages.erase(pages.lower_bound(range.begin / page_size),
-              pages.upper_bound(range.end() / page_size));
+void attach_to_host(Region& region) { region.part<Attachment>().flags = cudaMemAttachHost; }
+
+const Task* kernel_that_holds(Region& region, const Clock& known) {
+  const Attachment& attachment = region.part<Attachment>();
+  if (attachment.flags == cudaMemAttachHost) return nullptr;
+  for (const auto& [stream, kernel] : last_kernels()) {
+    const bool may_use_it = attachment.flags == cudaMemAttachGlobal || stream == attachment.stream;
+    if (may_use_it && (!kernel->is_finished || !kernel->is_before(known))) return kernel.get();
+  }
+  return nullptr;
 }
 
 }  // namespace cudasim
 
 using namespace cudasim;
 
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device,
-                                 cudaStream_t stream) {
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocation location,
+                                 unsigned flags, cudaStream_t stream) {
   return api_call([&] {
-    if (!is_managed(pointer, size)) return cudaErrorInvalidValue;
-    if (!is_location(device)) return cudaErrorInvalidDevice;
+    const int device = device_number(location);
+    if (flags != 0 || !is_managed(pointer, size)) return cudaErrorInvalidValue;
+    if (!is_location(device) || !pages_can_move()) return cudaErrorInvalidDevice;
     if (const cudaError_t error = check_stream(stream)) return error;
     if (is_capturing(stream)) unsupported("prefetching inside a graph");
     for_each_page(pointer, size, [&](PageHints& page) {
@@ -96,29 +112,21 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device,
   });
 }
 
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocation location,
-                                 unsigned flags, cudaStream_t stream) {
-  if (flags != 0) return record_error(cudaErrorInvalidValue);
-  return cudaMemPrefetchAsync(pointer, size, device_number(location), stream);
-}
-
-cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice, int device) {
+cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice, cudaMemLocation location) {
   return api_call([&] {
+    const int device = device_number(location);
     if (!is_managed(pointer, size) || advice < cudaMemAdviseSetReadMostly ||
         advice > cudaMemAdviseUnsetAccessedBy) {
       return cudaErrorInvalidValue;
     }
     const bool names_location =
         advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
-    if (names_location && !is_location(device)) return cudaErrorInvalidDevice;
+    if (names_location && (!is_location(device) || (device != cudaCpuDeviceId && !pages_can_move()))) {
+      return cudaErrorInvalidDevice;
+    }
     for_each_page(pointer, size, [&](PageHints& page) { apply(advice, device, page); });
     return cudaSuccess;
   });
-}
-
-cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice,
-                          cudaMemLocation location) {
-  return cudaMemAdvise(pointer, size, advice, device_number(location));
 }
 
 cudaError_t cudaMemRangeGetAttribute(void* data, size_t data_size, cudaMemRangeAttribute attribute,
@@ -149,9 +157,15 @@ cudaError_t cudaMemRangeGetAttribute(void* data, size_t data_size, cudaMemRangeA
   });
 }
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t size, unsigned) {
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t size, unsigned flags) {
   return api_call([&] {
-    if (!is_managed(pointer, std::max<size_t>(size, 1))) return cudaErrorInvalidValue;
-    return check_stream(stream);
+    if (!is_managed(pointer, 1)) return cudaErrorInvalidValue;
+    Region& region = *live_region_at(pointer);
+    const bool is_whole = region.data == pointer && (size == 0 || size == region.size);
+    const bool is_known = flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle;
+    if (!is_whole || !is_known || (flags == cudaMemAttachSingle && is_legacy_stream(stream))) return cudaErrorInvalidValue;
+    if (const cudaError_t error = check_stream(stream)) return error;
+    region.part<Attachment>() = {flags, identity_of(stream)};
+    return cudaSuccess;
   });
 }

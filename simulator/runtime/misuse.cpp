@@ -1,11 +1,11 @@
 #include "runtime/misuse.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <vector>
 
-#include "cudasim/lowering.h"
-#include "engine/memory_map.h"
 #include "runtime/device.h"
 
 namespace cudasim {
@@ -25,21 +25,36 @@ struct UncheckedFailure {
 struct FailedCalls {
   std::optional<Misuse> latest_misuse;
   std::vector<UncheckedFailure> unchecked;
-  std::set<Site> sites;  // of those
+  std::set<std::vector<Address>> places;  // of those
   bool frees_are_excused = false;
 };
+
+// The compiler has listed the calls whose result is dropped.
+bool drops_its_result(const SourceLine& call) {
+  for (const auto& [key, image] : machine().program.images()) {
+    for (const auto& [file, line] : image.module.unchecked_calls) {
+      std::error_code gone;
+      const auto source = image.module.files.find(file);
+      if (int(line) == call.line && source != image.module.files.end() &&
+          (source->second.path == call.file || std::filesystem::equivalent(source->second.path, call.file, gone))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
 
 }  // namespace
 
 cudaError_t misuse(Fault fault, std::string reason) {
-  lasting<FailedCalls>().latest_misuse = {fault, std::move(reason)};
+  machine().part<FailedCalls>().latest_misuse = {fault, std::move(reason)};
   return cudaErrorInvalidValue;
 }
 
 cudaError_t misused_free(const void* pointer) {
-  if (lasting<FailedCalls>().frees_are_excused) return cudaErrorInvalidValue;
-  const Region* region = find_region(address_of(pointer));
-  if (!region) {
+  if (machine().part<FailedCalls>().frees_are_excused) return cudaErrorInvalidValue;
+  const Region* region = machine().memory.find(address_of(pointer));
+  if (!region || region->space == MemorySpace::symbol) {
     return misuse(Fault::host_pointer,
                   "it frees memory that CUDA did not allocate. Use free or delete for that.");
   }
@@ -55,44 +70,37 @@ cudaError_t misused_free(const void* pointer) {
                     "and cudaFreeHost with cudaMallocHost.");
 }
 
-void excuse_later_frees() { lasting<FailedCalls>().frees_are_excused = true; }
+void excuse_later_frees() { machine().part<FailedCalls>().frees_are_excused = true; }
 
-void begin_unchecked_call() {
-  if (on_device()) return;
-  const auto lock = lock_simulator();
-  lasting<FailedCalls>().latest_misuse.reset();
-}
-
-void end_unchecked_call(cudaError_t error) {
-  if (error == cudaSuccess || on_device()) return;
-  const auto lock = lock_simulator();
-  FailedCalls& calls = lasting<FailedCalls>();
-  const bool repeats_kernel_error = error == current_device().kernel_error;
-  const bool may_be_late_free =
-      calls.frees_are_excused && error == cudaErrorInvalidValue && !calls.latest_misuse;
-  const Site site = CUDASIM_CALLING_SITE();
-  if (repeats_kernel_error || may_be_late_free || !calls.sites.insert(site).second) return;
-  calls.unchecked.push_back({Location::of_current_call(site), error, calls.latest_misuse});
+void note_failed_call(cudaError_t error) {
+  FailedCalls& calls = machine().part<FailedCalls>();
+  const std::optional<Misuse> cause = std::exchange(calls.latest_misuse, std::nullopt);
+  const bool repeats_kernel_error = error == machine().device(current_device_number()).kernel_error;
+  const bool may_be_late_free = calls.frees_are_excused && error == cudaErrorInvalidValue && !cause;
+  if (repeats_kernel_error || may_be_late_free) return;
+  Location where = Location::of_host_call();
+  if (calls.places.insert(where.host_calls()).second) calls.unchecked.push_back({std::move(where), error, cause});
 }
 
 void forget_unchecked_failures() {
-  lasting<FailedCalls>().unchecked.clear();
-  lasting<FailedCalls>().sites.clear();
+  machine().part<FailedCalls>().unchecked.clear();
+  machine().part<FailedCalls>().places.clear();
 }
 
 void report_unchecked_failures() {
+  Findings& findings = machine().findings;
   std::uint64_t number = 0;
-  for (const auto& [where, error, cause] : lasting<FailedCalls>().unchecked) {
-    const std::string failure =
-        std::string("this call failed with ") + cudaGetErrorName(error) + ", unchecked";
+  for (const auto& [where, error, cause] : machine().part<FailedCalls>().unchecked) {
+    if (!drops_its_result(where.resolve())) continue;
+    const std::string failure = std::string("this call failed with ") + cudaGetErrorName(error) + ", unchecked";
     if (cause) {
-      note_finding({{cause->fault, ++number}, where, failure + ": " + cause->reason});
+      findings.note({{cause->fault, ++number}, where, failure + ": " + cause->reason});
     } else {
-      print_note(where, failure + ". Compare what each call returns with cudaSuccess.");
+      findings.remark(where, failure + ". Compare what each call returns with cudaSuccess.");
     }
   }
   forget_unchecked_failures();
-  report_findings();
+  findings.report();
 }
 
 }  // namespace cudasim

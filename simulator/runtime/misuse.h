@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cudasim/error_codes.h"
-#include "engine/findings.h"
+#include "machine/findings.h"
 
 namespace cudasim {
 
@@ -18,6 +18,7 @@ cudaError_t misused_free(const void* pointer);
 // Freeing after cudaDeviceReset fails harmlessly, and destructors often do it.
 void excuse_later_frees();
 
+void note_failed_call(cudaError_t error);
 void forget_unchecked_failures();
 void report_unchecked_failures();
 

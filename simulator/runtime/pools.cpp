@@ -8,7 +8,9 @@
 #include "runtime/allocation.h"
 #include "runtime/api_call.h"
 #include "runtime/capture.h"
+#include "runtime/copies.h"
 #include "runtime/handle_table.h"
+#include "runtime/misuse.h"
 #include "runtime/peers.h"
 #include "runtime/streams.h"
 
@@ -33,7 +35,7 @@ struct Pool {
   std::uint64_t used = 0, used_high = 0;
 
   void set_reserved(std::uint64_t bytes) {
-    device_numbered(device).memory_used += bytes - reserved;
+    context_of(device).memory_used += bytes - reserved;
     reserved = bytes;
     reserved_high = std::max(reserved_high, reserved);
   }
@@ -41,23 +43,23 @@ struct Pool {
     if (bytes < reserved) set_reserved(whole_pieces(std::max(bytes, used)));
   }
   bool has_room_for(std::size_t size) const {
-    const std::size_t obtainable = reserved + device_numbered(device).memory_free();
+    const std::size_t obtainable = reserved + context_of(device).memory_free();
     return size <= obtainable && whole_pieces(used + size) <= obtainable &&
            (max_size == 0 || used + size <= whole_pieces(max_size));
   }
 };
 
-auto& pools() { return lasting<HandleTable<cudaMemPool_t, Pool>>(); }
-auto& pool_of_region() { return lasting<std::unordered_map<const Region*, cudaMemPool_t>>(); }
+auto& pools() { return machine().part<HandleTable<cudaMemPool_t, Pool>>(); }
+auto& pool_of_region() { return machine().part<std::unordered_map<const Region*, cudaMemPool_t>>(); }
 
 cudaMemPool_t default_pool(int number) {
-  Device& device = device_numbered(number);
+  Context& device = context_of(number);
   if (!device.default_pool) pools().create(&device.default_pool, {number});
   return device.default_pool;
 }
 
 cudaMemPool_t current_pool(int device) {
-  const cudaMemPool_t chosen = device_numbered(device).chosen_pool;
+  const cudaMemPool_t chosen = context_of(device).chosen_pool;
   return chosen ? chosen : default_pool(device);
 }
 
@@ -113,9 +115,9 @@ void return_to_pool(const Region& region) {
   trim_if_destroyed(handle, pool);
 }
 
-void trim_pools_to_their_thresholds() {
+void trim_pools_of(int device) {
   for (auto& [handle, pool] : pools()) {
-    if (pool.device == current_device_number()) pool.trim_to(pool.threshold);
+    if (pool.device == device) pool.trim_to(pool.threshold);
   }
 }
 
@@ -130,8 +132,8 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t h
   return pool_call(handle, [&](Pool& pool) {
     if (const cudaError_t error = check_allocation_stream(stream)) return error;
     if (const cudaError_t error = give(pointer, nullptr); error || size == 0) return error;
-    Region* region = pool.has_room_for(size) ? allocate_region(size, MemorySpace::device) : nullptr;
-    if (!region) return cudaErrorMemoryAllocation;
+    Region* region = pool.has_room_for(size) ? new_allocation(size, MemorySpace::device) : nullptr;
+    if (!region) return pool.max_size ? cudaErrorMemoryAllocation : out_of_memory(size);
 
     region->pooled = true;
     region->device = pool.device;
@@ -140,7 +142,10 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t h
     pool.used += size;
     pool.used_high = std::max(pool.used_high, pool.used);
     pool.set_reserved(std::max(pool.reserved, whole_pieces(pool.used)));
-    return give(pointer, bytes_at(region->begin));
+    *pointer = region->data;
+    return submit(stream, instant_operation(cudaGraphNodeTypeEmpty, "cudaMallocAsync", [=](Task& task) {
+                    announce(task, {Transfer::allocation, extent_of(region->data, size), {}});
+                  }));
   });
 }
 
@@ -154,7 +159,11 @@ cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return api_call([&] {
     if (const cudaError_t error = check_allocation_stream(stream)) return error;
-    return pointer ? free_device_memory(pointer) : cudaSuccess;
+    if (!pointer) return cudaSuccess;
+    if (!freeable_device_memory(pointer)) return misused_free(pointer);
+    return submit(stream, instant_operation(cudaGraphNodeTypeEmpty, "cudaFreeAsync", [=](Task& task) {
+                    if (Region* region = freeable_device_memory(pointer)) release(*region, task);
+                  }));
   });
 }
 
@@ -174,7 +183,7 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t handle) {
   return pool_call(handle, [&](const Pool& pool) {
     if (!is_device_number(device)) return cudaErrorInvalidDevice;
     if (pool.device != device) return cudaErrorInvalidValue;
-    return give(&device_numbered(device).chosen_pool, handle);
+    return give(&context_of(device).chosen_pool, handle);
   });
 }
 
@@ -192,7 +201,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t handle) {
   return pool_call(handle, [&](Pool& pool) {
-    Device& device = device_numbered(pool.device);
+    Context& device = context_of(pool.device);
     if (handle == device.default_pool) return cudaErrorInvalidValue;
     if (handle == device.chosen_pool) device.chosen_pool = nullptr;
     pool.destroyed = true;
@@ -243,7 +252,7 @@ cudaError_t cudaMemPoolSetAccess(cudaMemPool_t handle, const cudaMemAccessDesc* 
       barred = allowed ? barred & ~only_device(device) : barred | only_device(device);
     }
     pool.barred_devices = barred;
-    for (Region* region : allocated_regions()) {
+    for (Region* region : machine().memory.allocations()) {
       if (region->pooled && pool_of_region()[region] == handle) region->barred_devices = barred;
     }
     return cudaSuccess;

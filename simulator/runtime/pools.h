@@ -2,15 +2,15 @@
 // that a use after cudaFreeAsync is still recognised when a GPU would have reused the memory.
 #pragma once
 
-#include "engine/memory_map.h"
+#include "machine/memory_map.h"
 
 namespace cudasim {
 
 // For a pooled region that is being freed.
 void return_to_pool(const Region& region);
 
-// What happens whenever the host waits for the current device.
-void trim_pools_to_their_thresholds();
+// To their thresholds, as happens whenever the host waits for the device.
+void trim_pools_of(int device);
 
 // All their allocations must have been freed.
 void destroy_pools_of(int device);

@@ -8,10 +8,10 @@
 #include <exception>
 
 #include "cudasim.h"
-#include "engine/scheduler.h"
 #include "runtime/device.h"
 #include "runtime/errors.h"
 #include "runtime/misuse.h"
+#include "runtime/streams.h"
 
 namespace cudasim {
 namespace {
@@ -31,7 +31,7 @@ void on_terminate() {
     if (const std::exception_ptr uncaught = std::current_exception())
       std::rethrow_exception(uncaught);
   } catch (const Unsupported& feature) {
-    wait_for_device();
+    hear_from(current_device_number());
     std::fflush(stdout);
     std::fprintf(stderr, "%s: the simulator does not support %s. Run this program on a GPU.\n",
                  *feature.where() ? feature.where() : "cudasim", feature.what());
@@ -54,6 +54,7 @@ void on_host_crash(int signal) {
   std::signal(signal, SIG_DFL);
   alarm(seconds_to_report);
   std::fflush(stdout);
+  const Machine::Lock lock(machine());
   report_unchecked_failures();
   if (findings() == 0) {
     std::raise(signal);
@@ -64,8 +65,8 @@ void on_host_crash(int signal) {
 }
 
 void print_output_never_waited_for() {
-  if (current_device().printed.empty()) return;
-  wait_for_device();
+  if (machine().device(current_device_number()).printed.empty()) return;
+  hear_from(current_device_number());
   std::fflush(stdout);
   std::fputs(
       "cudasim: note: the program ended without waiting for its kernels, so on a GPU their "
@@ -75,8 +76,12 @@ void print_output_never_waited_for() {
 
 // Runs after the program's own static destructors, which may still use the device.
 __attribute__((destructor(101))) void end_program() {
-  const auto lock = lock_simulator();
+  const Machine::Lock lock(machine());
   std::fflush(stdout);
+  // Work that was set aside is finished, or shown to be stuck, unless this exit is from within it.
+  for (int device = 0; device < device_count() && !machine().tasks.is_running(); ++device) {
+    for (const TaskHandle& task : last_tasks_of(device)) machine().wait_for(task);
+  }
   report_unchecked_failures();
   bool kernel_failed = false;
   for (int device = 0; device < device_count(); ++device) {
@@ -84,26 +89,11 @@ __attribute__((destructor(101))) void end_program() {
     kernel_failed |= print_unnoticed_errors();
     print_output_never_waited_for();
   }
-  print_profile_if_asked();
+  machine().tell(&Listener::on_program_end);
   if (kernel_failed || findings() > 0) exit_now(fault_status);
 }
 
 }  // namespace
-
-void end_with_error(const Location& where, const std::string& text) {
-  report_failure(where, text);
-  exit_now(fault_status);
-}
-
-void unsupported(const char* what, const char* file, int line) {
-  const EngineCall call;
-  const auto lock = lock_simulator();
-  const Location where = is_library_file(file) ? Location::of_current_call() : Location(file, line);
-  const Unsupported feature(what, where.resolve().text());
-  if (!call.thread()) throw feature;
-  call.thread()->block->grid->outcome.unsupported = std::make_exception_ptr(feature);
-  abort_launch(*call.thread(), cudaSuccess);
-}
 
 }  // namespace cudasim
 
@@ -113,5 +103,4 @@ extern "C" void __tsan_init() {
   if (usual_terminate) return;
   usual_terminate = std::set_terminate(on_terminate);
   for (const int signal : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE}) std::signal(signal, on_host_crash);
-  start_profile_if_asked();
 }
