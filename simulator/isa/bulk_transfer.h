@@ -6,6 +6,8 @@
 
 namespace cudasim {
 
+constexpr std::uint32_t largest_bulk_copy = 227 << 10;  // all the shared memory of a block
+
 struct BulkTransfer {
   Pieces from{}, to{};
   std::vector<char> bytes{};  // on their way; those that no piece reads are there from the start

@@ -27,6 +27,9 @@ TensorBox::TensorBox(Warp& warp, int lane, Address map, const std::vector<Regist
                                      " coordinates to a tensor map of rank " +
                                      std::to_string(map_.rank) + ". The two must be the same.");
   }
+  if (row_count() * row_bytes() > largest_bulk_copy) {
+    refuse(Fault::out_of_bounds, "copies a box that is larger than any block's shared memory.");
+  }
   for (int i = 0; i < map_.rank; ++i) corner_[i] = warp.get<std::int32_t>(corner[i], lane);
   require_aligned(warp, lane, shared, 128, "its box in shared memory");
   if (corner_[0] * map_.element_size() % chunk_size != 0) {
@@ -57,8 +60,8 @@ void TensorBox::refuse(Fault fault, const std::string& text) const {
   warp_.fail(fault, lane_, text, cudaErrorIllegalInstruction);
 }
 
-std::uint32_t TensorBox::row_count() const {
-  std::uint32_t rows = 1;
+std::uint64_t TensorBox::row_count() const {
+  std::uint64_t rows = 1;
   for (int i = 1; i < map_.rank; ++i) rows *= map_.elements_in_box(i);
   return rows;
 }
@@ -98,7 +101,7 @@ Pieces TensorBox::pieces_in_tensor() const {
 
 BulkTransfer TensorBox::loading() const {
   BulkTransfer transfer{pieces_in_tensor()};
-  transfer.bytes.resize(std::size_t{row_count()} * row_bytes());
+  transfer.bytes.resize(row_count() * row_bytes());
   for (std::uint32_t offset = 0; offset < transfer.bytes.size(); offset += chunk_size) {
     transfer.to.push_back({shared_address(offset), offset});
   }
@@ -116,7 +119,7 @@ BulkTransfer TensorBox::storing(std::optional<Reduction::Operation> operation) c
            "stores a box at a negative coordinate. Only a load may start outside its tensor.");
   }
   BulkTransfer transfer{{}, pieces_in_tensor()};
-  transfer.bytes.resize(std::size_t{row_count()} * row_bytes());
+  transfer.bytes.resize(row_count() * row_bytes());
   for (const Piece& piece : transfer.to)
     transfer.from.push_back({shared_address(piece.offset), piece.offset, piece.size});
   if (operation) {

@@ -19,7 +19,7 @@ class TensorBox {
   Pieces pieces_in_tensor() const;
   Address shared_address(std::uint32_t offset) const;
   std::uint32_t row_bytes() const { return map_.elements_in_box(0) * map_.element_size(); }
-  std::uint32_t row_count() const;
+  std::uint64_t row_count() const;
   [[noreturn]] void refuse(Fault fault, const std::string& text) const;
 
   Warp& warp_;

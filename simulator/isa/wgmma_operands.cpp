@@ -1,5 +1,6 @@
 #include "isa/wgmma_operands.h"
 
+#include "isa/matrix_fragment.h"
 #include "isa/pieces.h"
 #include "isa/small_floats.h"
 
@@ -42,25 +43,12 @@ class MatrixLayout {
   std::uint32_t start_, leading_, stride_, first_line_, width_;
 };
 
-float value_of_element(Type type, std::uint32_t bits) {
-  if (type.family != 'f') return type.is_signed() ? float(std::int8_t(bits)) : float(bits);
-  if (type.bits == 16) return widen(type == "f16" ? SmallFloat::f16 : SmallFloat::bf16, bits);
-  return widen(type == "e4m3" ? SmallFloat::e4m3 : SmallFloat::e5m2, bits);
-}
-
-const float* all_values_of(Type type) {
-  static std::map<std::string_view, std::vector<float>> tables;
-  std::vector<float>& table = tables[type.name];
-  while (table.size() >> type.bits == 0) table.push_back(value_of_element(type, table.size()));
-  return table.data();
-}
-
 }  // namespace
 
 WgmmaOperand::WgmmaOperand(Type type, bool is_transposed)
     : element_bytes_(type.bits / 8),
       is_transposed_(is_transposed),
-      value_of_bits_(type == "tf32" ? nullptr : all_values_of(type)) {}
+      value_of_bits_(type == "tf32" ? nullptr : value_table_of(type)) {}
 
 void WgmmaOperand::from_shared(Warp& warp, const Request& request, std::uint64_t descriptor,
                                int first_row, int rows, Values& values) const {

@@ -28,15 +28,19 @@ struct TiledTensor {
 };
 
 const char* TiledTensor::broken_rule() const {
-  if (unsigned(type) >= std::size(tensor_element_sizes) || unsigned(interleave) > CU_TENSOR_MAP_INTERLEAVE_32B ||
-      unsigned(swizzle) > CU_TENSOR_MAP_SWIZZLE_128B || unsigned(promotion) > CU_TENSOR_MAP_L2_PROMOTION_L2_256B ||
+  if (unsigned(type) >= std::size(tensor_element_sizes) ||
+      unsigned(interleave) > CU_TENSOR_MAP_INTERLEAVE_32B ||
+      unsigned(swizzle) > CU_TENSOR_MAP_SWIZZLE_128B ||
+      unsigned(promotion) > CU_TENSOR_MAP_L2_PROMOTION_L2_256B ||
       unsigned(fill) > CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA) {
     return "each enum must have a value that sm_90 knows";
   }
-  if (rank < (interleave ? 3 : 1) || rank > TensorMap::most_dimensions) return "the rank must be from 1 (3 if interleaved) to 5";
+  if (rank < (interleave ? 3 : 1) || rank > TensorMap::most_dimensions)
+    return "the rank must be from 1 (3 if interleaved) to 5";
   if (!sizes || !box || !steps || (rank > 1 && !strides)) return "no array may be null";
   const unsigned alignment = interleave == CU_TENSOR_MAP_INTERLEAVE_32B ? 32 : 16;
-  if (address_of(address) % alignment != 0) return "the tensor must start at a multiple of 16 bytes";
+  if (address_of(address) % alignment != 0)
+    return "the tensor must start at a multiple of 16 bytes";
   for (cuuint32_t i = 0; i < rank; ++i) {
     if (sizes[i] == 0 || sizes[i] > 1ull << 32) return "each size must be from 1 to 2^32";
     if (i > 0 && (strides[i - 1] % alignment != 0 || strides[i - 1] >> 40)) {
@@ -47,8 +51,10 @@ const char* TiledTensor::broken_rule() const {
   }
   const unsigned row = box[0] * tensor_element_sizes[type];
   if (!interleave && row % 16 != 0) return "a row of the box must be a multiple of 16 bytes";
-  if (!interleave && swizzle && row > 16u << swizzle) return "a row of the box must be no wider than its swizzle";
-  if (alignment == 32 && swizzle != CU_TENSOR_MAP_SWIZZLE_32B) return "an interleave of 32 bytes needs that swizzle too";
+  if (!interleave && swizzle && row > 16u << swizzle)
+    return "a row of the box must be no wider than its swizzle";
+  if (alignment == 32 && swizzle != CU_TENSOR_MAP_SWIZZLE_32B)
+    return "an interleave of 32 bytes needs that swizzle too";
   if (fill && type < CU_TENSOR_MAP_DATA_TYPE_FLOAT16) return "only floats can be filled with NaN";
   return nullptr;
 }
@@ -72,7 +78,8 @@ TensorMap TiledTensor::encode() const {
 // The driver says only that a value is invalid.
 CUresult refuse_tensor_map(const char* rule) {
   const Machine::Lock lock(machine());
-  machine().findings.remark(Location::of_host_call(), std::string("this tensor map is refused: ") + rule + ".");
+  machine().findings.remark(Location::of_host_call(),
+                            std::string("this tensor map is refused: ") + rule + ".");
   return CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -90,7 +97,8 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuui
                                 CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   if (machine().architecture < 90) return CUDA_ERROR_NOT_SUPPORTED;
   if (!can_hold_tensor_map(map)) return refuse_tensor_map("it must be at a multiple of 64 bytes");
-  const TiledTensor tensor{type, rank, address, sizes, strides, box, element_strides, interleave, swizzle, promotion, fill};
+  const TiledTensor tensor{type,       rank,    address,   sizes, strides, box, element_strides,
+                           interleave, swizzle, promotion, fill};
   if (const char* rule = tensor.broken_rule()) return refuse_tensor_map(rule);
   const TensorMap encoded = tensor.encode();
   std::memset(map, 0, sizeof *map);
@@ -101,7 +109,8 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuui
 CUresult cuTensorMapReplaceAddress(CUtensorMap* map, void* address) {
   if (machine().architecture < 90) return CUDA_ERROR_NOT_SUPPORTED;
   if (!can_hold_tensor_map(map)) return refuse_tensor_map("it must be at a multiple of 64 bytes");
-  if (address_of(address) % 16 != 0) return refuse_tensor_map("the tensor must start at a multiple of 16 bytes");
+  if (address_of(address) % 16 != 0)
+    return refuse_tensor_map("the tensor must start at a multiple of 16 bytes");
   map->opaque[offsetof(TensorMap, address) / sizeof map->opaque[0]] = address_of(address);
   return CUDA_SUCCESS;
 }
