@@ -77,12 +77,17 @@ struct Atomic {
 
 }  // namespace
 
-AtomicOperation::AtomicOperation(Decoder& decoder) : type(decoder.take_type()) {
-  const int given = decoder.take_one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
+AtomicOperation::Kind AtomicOperation::take_kind(Decoder& decoder) {
+  const int given =
+      decoder.take_one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
   decoder.take("noftz");
-  const bool is_half = type.family == 'f' && type != "f32" && type != "f64";
-  Decoder::require(given >= 0 && type.bits >= 16 && type.bits <= 64 && (type.family != 'f' || given <= (is_half ? max : add)));
-  kind = static_cast<Kind>(given);
+  Decoder::require(given >= 0);
+  return static_cast<Kind>(given);
+}
+
+bool AtomicOperation::exists() const {
+  const bool is_half = type != "f32" && type != "f64";
+  return type.bits >= 16 && type.bits <= 64 && (type.family != 'f' || kind <= (is_half ? max : add));
 }
 
 Bits AtomicOperation::apply(Bits old, Bits value, Bits replacement, bool is_global) const {
@@ -126,7 +131,8 @@ Action decode_atomic(Decoder& decoder) {
   const Space space = decoder.take_space();
   decoder.take_cache_hints();
   if (decoder.take_one_of({"v2", "v4", "v8"}) >= 0) decoder.require_architecture(90);
-  const AtomicOperation operation(decoder);
+  const AtomicOperation operation{AtomicOperation::take_kind(decoder), decoder.take_type()};
+  Decoder::require(operation.exists());
   const Type type = operation.type;
 
   const std::vector<Register> values = decoder.sources(1 + has_result, type);

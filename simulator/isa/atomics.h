@@ -11,8 +11,8 @@ struct AtomicOperation {
   Kind kind;
   Type type;
 
-  // Takes its modifiers.
-  explicit AtomicOperation(Decoder& decoder);
+  static Kind take_kind(Decoder& decoder);
+  bool exists() const;
 
   // Only global memory flushes a float sum's denormals.
   std::uint64_t apply(std::uint64_t old, std::uint64_t value, std::uint64_t replacement, bool is_global) const;

@@ -44,15 +44,14 @@ void require_bulk_size(const Warp& warp, int lane, std::uint32_t size) {
   if (size > largest_bulk_copy) fail(Fault::out_of_bounds, "No block has that much shared memory.");
 }
 
-Action decode_linear_copy(Decoder& decoder, std::optional<Reduction::Operation> operation) {
+Action decode_linear_copy(Decoder& decoder, std::optional<AtomicOperation::Kind> operation) {
   const Space to_space = decoder.take_space(), from_space = decoder.take_space();
   const AddressOperand to = decoder.address(0), from = decoder.address(1);
   const Register size = decoder.source(2, types::b32);
   const BulkCompletion completion(decoder, to_space, from_space, 3);
-  std::optional<Reduction> reduction;
+  std::optional<AtomicOperation> reduction;
   if (operation) {
     reduction = {*operation, decoder.take_type()};
-    decoder.take("noftz");
     Decoder::require(reduction->exists());
   }
   return action([=](Warp& warp, Lanes lanes) {
@@ -73,7 +72,7 @@ Action decode_linear_copy(Decoder& decoder, std::optional<Reduction::Operation> 
   });
 }
 
-Action decode_tensor_copy(Decoder& decoder, std::optional<Reduction::Operation> operation) {
+Action decode_tensor_copy(Decoder& decoder, std::optional<AtomicOperation::Kind> operation) {
   const std::size_t rank = 1 + decoder.take_one_of({"1d", "2d", "3d", "4d", "5d"});
   decoder.take("tile");
   const Space to_space = decoder.take_space(), from_space = decoder.take_space();
@@ -115,8 +114,8 @@ Action decode_bulk(Decoder& decoder) {
   }
   if (decoder.take("prefetch")) return decode_bulk_prefetch(decoder);
   decoder.take("L2::cache_hint");
-  std::optional<Reduction::Operation> operation;
-  if (decoder.take("reduce")) operation = Reduction::take_operation(decoder);
+  std::optional<AtomicOperation::Kind> operation;
+  if (decoder.take("reduce")) operation = AtomicOperation::take_kind(decoder);
   return decoder.take("tensor") ? decode_tensor_copy(decoder, operation)
                                 : decode_linear_copy(decoder, operation);
 }
@@ -130,8 +129,8 @@ Action decode_async_store(Decoder& decoder) {
   decoder.take_one_of({"v2", "v4"});
   Decoder::require(decoder.take("mbarrier::complete_tx::bytes"));
   const Type type = decoder.take_type();
-  std::optional<Reduction> reduction;
-  if (decoder.name() == "red") reduction = {Reduction::take_operation(decoder), type};
+  std::optional<AtomicOperation> reduction;
+  if (decoder.name() == "red") reduction = {AtomicOperation::take_kind(decoder), type};
   const AddressOperand to = decoder.address(0), mbarrier = decoder.address(2);
   const std::vector<Register> values = decoder.sources(1, type);
   const auto size = std::uint32_t(values.size() * type.bits / 8);

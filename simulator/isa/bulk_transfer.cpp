@@ -37,7 +37,14 @@ void BulkTransfer::write(Warp& warp, Request request) const {
   if (!reduction) return write_pieces(warp, request, to, bytes.data());
   request.kind = AccessKind::atomic;
   update_pieces(warp, request, to, [&](const Piece& piece, char* memory) {
-    reduction->apply(memory, &bytes[piece.offset], piece.size);
+    const std::size_t width = reduction->type.bits / 8;
+    for (std::size_t at = 0; at < piece.size; at += width) {
+      std::uint64_t value = 0, brought = 0;
+      std::memcpy(&value, memory + at, width);
+      std::memcpy(&brought, &bytes[piece.offset + at], width);
+      value = reduction->apply(value, brought, 0, request.space == Space::global);
+      std::memcpy(memory + at, &value, width);
+    }
   });
 }
 

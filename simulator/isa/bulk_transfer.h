@@ -2,7 +2,7 @@
 #pragma once
 
 #include "isa/pieces.h"
-#include "isa/reduction.h"
+#include "isa/atomics.h"
 
 namespace cudasim {
 
@@ -11,7 +11,7 @@ constexpr std::uint32_t largest_bulk_copy = 227 << 10;  // all the shared memory
 struct BulkTransfer {
   Pieces from{}, to{};
   std::vector<char> bytes{};  // on their way; those that no piece reads are there from the start
-  std::optional<Reduction> reduction{};
+  std::optional<AtomicOperation> reduction{};
   bool rounds_to_tf32 = false;
   bool is_generic_proxy = false;
 

@@ -112,7 +112,7 @@ BulkTransfer TensorBox::loading() const {
   return transfer;
 }
 
-BulkTransfer TensorBox::storing(std::optional<Reduction::Operation> operation) const {
+BulkTransfer TensorBox::storing(std::optional<AtomicOperation::Kind> operation) const {
   if (std::any_of(corner_.begin(), corner_.end(),
                   [](std::int64_t coordinate) { return coordinate < 0; })) {
     refuse(Fault::out_of_bounds,

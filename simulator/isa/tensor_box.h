@@ -12,7 +12,7 @@ class TensorBox {
   TensorBox(Warp& warp, int lane, Address map, const std::vector<Register>& corner, Address shared);
 
   BulkTransfer loading() const;
-  BulkTransfer storing(std::optional<Reduction::Operation> operation) const;
+  BulkTransfer storing(std::optional<AtomicOperation::Kind> operation) const;
 
  private:
   void read_map(Address address);
