@@ -11,6 +11,8 @@ Module::Module(std::string_view text) {
   bool in_function = false;
   for (const std::string_view line : lines_of(text)) {
     if (line.empty() || line.front() == ';') continue;
+    if (starts_with(line, "  phi void "))
+      continue;  // clang 14's slip, in `c ? __syncthreads() : ...`
     if (in_function) {
       in_function = line != "}";
       if (in_function) functions.back().body.emplace_back(line);
