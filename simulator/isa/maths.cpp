@@ -74,6 +74,15 @@ Unary unary_function(std::string_view name) {
       });
 }
 
+// The host's own versions of these for doubles are further off than a GPU's.
+Unary finer_function(std::string_view name) {
+  return function_named<Unary>(name, {{"cbrt", [](double x) { return double(::cbrtl(x)); }},
+                                      {"cosh", [](double x) { return double(::coshl(x)); }},
+                                      {"exp10", [](double x) { return double(::exp10l(x)); }},
+                                      {"log10", [](double x) { return double(::log10l(x)); }},
+                                      {"tanh", [](double x) { return double(::tanhl(x)); }}});
+}
+
 Binary binary_function(std::string_view name) {
   return function_named<Binary>(
       name, {
@@ -159,7 +168,6 @@ Action serve_norm(std::string_view name, Type type, const Call& call) {
                   });
 }
 
-// The most used ones take a short way.
 Action serve_unary(Unary function, Type type, const Call& call) {
   const Register argument = signature_of(call, type, {type}).sources[0].where;
   if (type == "f64") return lane_by_lane<double, double>(call.result, {argument}, function);
@@ -182,6 +190,9 @@ Action serve_real_function(std::string_view name, Type type, const Call& call) {
                     });
   }
   if (name.substr(0, 5) == "fast_") name.remove_prefix(5);
+  if (const Unary finer = finer_function(name); finer && type == "f64") {
+    return serve_unary(finer, type, call);
+  }
   if (const Unary function = unary_function(name)) return serve_unary(function, type, call);
   for (const auto serve :
        {serve_with_int, serve_integer_result, serve_by_bits, serve_norm, serve_with_pointers}) {
