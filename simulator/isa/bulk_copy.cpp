@@ -33,6 +33,8 @@ class BulkCompletion {
   std::optional<Register> receivers_;
 };
 
+constexpr std::uint32_t largest_bulk_copy = 227 << 10;
+
 void require_bulk_size(const Warp& warp, int lane, std::uint32_t size) {
   const auto fail = [&](Fault fault, const char* advice) {
     warp.fail(fault, lane, "starts a bulk copy of " + std::to_string(size) + " bytes. " + advice,

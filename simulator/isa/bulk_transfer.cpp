@@ -1,5 +1,7 @@
 #include "isa/bulk_transfer.h"
 
+#include <cmath>
+
 #include "isa/bulk_groups.h"
 #include "isa/mbarrier.h"
 #include "isa/small_floats.h"
@@ -27,7 +29,8 @@ void BulkTransfer::read(Warp& warp, const Request& request) {
     for (std::size_t at = piece.offset; at < piece.offset + piece.size; at += sizeof(float)) {
       float value;
       std::memcpy(&value, &bytes[at], sizeof value);
-      const std::uint32_t rounded = narrow(SmallFloat::tf32, value);
+      const std::uint32_t rounded =
+          std::isnan(value) ? 0x7fffe000 : narrow(SmallFloat::tf32, value);
       std::memcpy(&bytes[at], &rounded, sizeof rounded);
     }
   }
@@ -42,7 +45,7 @@ void BulkTransfer::write(Warp& warp, Request request) const {
       std::uint64_t value = 0, brought = 0;
       std::memcpy(&value, memory + at, width);
       std::memcpy(&brought, &bytes[piece.offset + at], width);
-      value = reduction->apply(value, brought, 0, request.space == Space::global);
+      value = reduction->apply(value, brought, 0, flushes_denormals);
       std::memcpy(memory + at, &value, width);
     }
   });

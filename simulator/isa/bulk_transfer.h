@@ -1,18 +1,16 @@
 // One thread's asynchronous copy, once it is known which bytes it moves.
 #pragma once
 
-#include "isa/pieces.h"
 #include "isa/atomics.h"
+#include "isa/pieces.h"
 
 namespace cudasim {
-
-constexpr std::uint32_t largest_bulk_copy = 227 << 10;  // all the shared memory of a block
 
 struct BulkTransfer {
   Pieces from{}, to{};
   std::vector<char> bytes{};  // on their way; those that no piece reads are there from the start
   std::optional<AtomicOperation> reduction{};
-  bool rounds_to_tf32 = false;
+  bool rounds_to_tf32 = false, flushes_denormals = false;
   bool is_generic_proxy = false;
 
   // From shared memory, in the thread's present bulk group.

@@ -119,7 +119,8 @@ void SumsInFlight::issue(Warp& warp, const std::vector<Register>& sums, std::vec
     warp.write<std::uint32_t>(sum, all_lanes, [&](int lane) { return token_word(number, lane); });
     ++number;
   }
-  issued_.push_back({std::move(results), committed_groups_, warp.site()});
+  issued_.push_back(
+      {std::move(results), committed_groups_, warp.site(), warp.frame().end_of_locals()});
   if (issued_.size() > most_wgmmas_in_flight) finish_oldest(warp, most_wgmmas_in_flight / 2);
   warp.inspect_with(inspect);
 }
@@ -148,7 +149,7 @@ void SumsInFlight::inspect(Warp& warp, Lanes lanes) {
   const Instruction& instruction = *warp.instruction();
   if (instruction.is_guarded) lanes &= warp.lanes_with(instruction.guard);
   if (!lanes) return;
-  const SumsInFlight& sums = warp.part<SumsInFlight>();
+  SumsInFlight& sums = warp.part<SumsInFlight>();
   const ptx::Body& body = warp.frame().routine.body;
   const ptx::Statement& statement = body.statements[warp.frame().index_of(&instruction)];
 
@@ -159,11 +160,15 @@ void SumsInFlight::inspect(Warp& warp, Lanes lanes) {
   const Row* variable =
       statement.name() == "st" ? local_row_stored_to(warp, first_lane(lanes), statement) : nullptr;
   if (variable) {
-    if (!read) sums.inspect_overwrite(warp, lanes, *variable);
+    if (!read && !statement.has("param")) sums.inspect_overwrite(warp, lanes, *variable);
   } else if (read && statement.name() != "mov") {
     sums.report_touch(warp, lanes, *read, "uses");
   } else if (statement.name() == "call") {
     sums.inspect_call(warp, lanes, statement);
+  } else if (statement.name() == "ret") {
+    for (Issued& wgmma : sums.issued_) {
+      wgmma.lasting_locals = std::min(wgmma.lasting_locals, warp.frame().first_local);
+    }
   }
 }
 
@@ -189,8 +194,8 @@ void SumsInFlight::inspect_call(Warp& warp, Lanes lanes, const ptx::Statement& c
 void SumsInFlight::inspect_overwrite(Warp& warp, Lanes lanes, const Row& variable) const {
   const std::optional<Token> token = token_in(variable);
   if (!token || issued_[token->position].taken_over[token->row]) return;
-  const Row* locals = warp.local_rows();
-  if (std::count(locals, locals + warp.frame().end_of_locals(), variable) == 1) {
+  const Row *locals = warp.local_rows(), *end = locals + issued_[token->position].lasting_locals;
+  if (&variable < end && std::count(locals, end, variable) == 1) {
     report_touch(warp, lanes, *token, "overwrites");
   }
 }

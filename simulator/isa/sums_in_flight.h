@@ -32,6 +32,7 @@ class SumsInFlight {
     std::vector<Row> results;
     Time group;
     Site site;
+    std::uint32_t lasting_locals;  // rows of the frames that have been there ever since
     std::bitset<128> taken_over{};
   };
   struct Token {

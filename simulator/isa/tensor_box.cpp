@@ -16,6 +16,12 @@ constexpr Type tensor_element_types[] = {
 // Any number of these makes a NaN, in every format.
 constexpr std::uint16_t tensor_nan_fill = 0x7ff7;
 
+bool tma_can_do(const AtomicOperation& reduction) {
+  const auto& [kind, type] = reduction;
+  if (kind == AtomicOperation::inc || kind == AtomicOperation::dec) return type == "u32";
+  return reduction.exists() && type != "u16" && (kind != AtomicOperation::add || type != "s64");
+}
+
 }  // namespace
 
 TensorBox::TensorBox(Warp& warp, int lane, Address map, const std::vector<Register>& corner,
@@ -26,9 +32,6 @@ TensorBox::TensorBox(Warp& warp, int lane, Address map, const std::vector<Regist
     refuse(Fault::out_of_bounds, "gives " + std::to_string(corner.size()) +
                                      " coordinates to a tensor map of rank " +
                                      std::to_string(map_.rank) + ". The two must be the same.");
-  }
-  if (row_count() * row_bytes() > largest_bulk_copy) {
-    refuse(Fault::out_of_bounds, "copies a box that is larger than any block's shared memory.");
   }
   for (int i = 0; i < map_.rank; ++i) corner_[i] = warp.get<std::int32_t>(corner[i], lane);
   require_aligned(warp, lane, shared, 128, "its box in shared memory");
@@ -47,10 +50,10 @@ void TensorBox::read_map(Address address) {
   for (std::size_t i = 0; i < std::size(words); ++i)
     words[i] = load_for_lane(warp_, lane_, address + 8 * i, 8);
   if (words[0] != TensorMap::encoded) {
-    refuse(Fault::uninitialized,
-           "gives the TMA a tensor map that was never encoded. Check what cuTensorMapEncodeTiled "
-           "returns, and "
-           "pass the map itself to the kernel, as a const __grid_constant__ parameter.");
+    refuse(
+        Fault::uninitialized,
+        "gives the TMA a tensor map that was never encoded. Check what cuTensorMapEncodeTiled "
+        "returns, and pass the map itself to the kernel, as a const __grid_constant__ parameter.");
   }
   std::memcpy(static_cast<void*>(&map_), words, sizeof map_);
   if (map_.is_interleaved) warp_.unsupported("a tensor map with an interleaved layout");
@@ -60,39 +63,37 @@ void TensorBox::refuse(Fault fault, const std::string& text) const {
   warp_.fail(fault, lane_, text, cudaErrorIllegalInstruction);
 }
 
-std::uint64_t TensorBox::row_count() const {
-  std::uint64_t rows = 1;
-  for (int i = 1; i < map_.rank; ++i) rows *= map_.elements_in_box(i);
-  return rows;
-}
-
 // A row that is narrower than its swizzle still takes the whole width.
 Address TensorBox::shared_address(std::uint32_t offset) const {
   if (!map_.swizzle_width) return shared_ + offset;
-  return swizzled(shared_ + offset / row_bytes() * map_.swizzle_width + offset % row_bytes(),
-                  map_.swizzle_width);
+  const std::uint32_t row = offset / map_.row_bytes(), byte = offset % map_.row_bytes();
+  return swizzled(shared_ + row * map_.swizzle_width + byte, map_.swizzle_width);
 }
 
-// Leaves out all that is beyond the tensor's edges, which may cut a chunk.
-Pieces TensorBox::pieces_in_tensor() const {
-  const std::uint32_t element = map_.element_size(), width = row_bytes(), rows = row_count();
-  const auto tensor_width = std::int64_t(map_.sizes[0] * element);
+// Leaves out all that is beyond the tensor's edges. A chunk that is cut goes element by element.
+Pieces TensorBox::pieces_in_tensor(std::uint64_t tensor_row_bytes) const {
+  const std::uint32_t element = map_.element_size(), width = map_.row_bytes();
+  const std::uint32_t rows = map_.box_bytes() / width;
   Pieces whole, cut;
   for (std::uint32_t row = 0; row < rows; ++row) {
     Address start = map_.address;
     bool is_inside = true;
-    for (std::uint32_t i = 1, rest = row; i < map_.rank; rest /= map_.elements_in_box(i++)) {
-      const std::uint64_t coordinate = corner_[i] + rest % map_.elements_in_box(i) * map_.steps[i];
+    for (std::uint32_t i = 1, rest = row; i < map_.rank; rest /= map_.rows_along(i++)) {
+      const std::uint64_t coordinate =
+          corner_[i] + std::int64_t{rest % map_.rows_along(i)} * map_.steps[i];
       is_inside &= coordinate < map_.sizes[i];
       start += coordinate * map_.strides[i];
     }
-    for (std::uint32_t byte = 0; is_inside && byte < width;) {
-      const std::int64_t at = corner_[0] * element + byte * map_.steps[0];
-      if (at >= tensor_width) break;
-      const bool is_whole = map_.steps[0] == 1 && at + chunk_size <= tensor_width;
-      const std::uint32_t size = is_whole ? chunk_size : element;
-      if (at >= 0) (is_whole ? whole : cut).push_back({start + at, row * width + byte, size});
-      byte += size;
+    for (std::uint32_t byte = 0; is_inside && byte < width; byte += chunk_size) {
+      const std::uint64_t at = corner_[0] * element + byte;
+      if (at >= tensor_row_bytes) continue;
+      if (tensor_row_bytes - at >= chunk_size) {
+        whole.push_back({start + at, row * width + byte});
+        continue;
+      }
+      for (std::uint32_t done = 0; at + done < tensor_row_bytes; done += element) {
+        cut.push_back({start + at + done, row * width + byte + done, element});
+      }
     }
   }
   whole.insert(whole.end(), cut.begin(), cut.end());
@@ -100,8 +101,8 @@ Pieces TensorBox::pieces_in_tensor() const {
 }
 
 BulkTransfer TensorBox::loading() const {
-  BulkTransfer transfer{pieces_in_tensor()};
-  transfer.bytes.resize(row_count() * row_bytes());
+  BulkTransfer transfer{pieces_in_tensor(map_.sizes[0] * map_.element_size())};
+  transfer.bytes.resize(map_.box_bytes());
   for (std::uint32_t offset = 0; offset < transfer.bytes.size(); offset += chunk_size) {
     transfer.to.push_back({shared_address(offset), offset});
   }
@@ -118,16 +119,22 @@ BulkTransfer TensorBox::storing(std::optional<AtomicOperation::Kind> operation) 
     refuse(Fault::out_of_bounds,
            "stores a box at a negative coordinate. Only a load may start outside its tensor.");
   }
-  BulkTransfer transfer{{}, pieces_in_tensor()};
-  transfer.bytes.resize(row_count() * row_bytes());
+  // A store cannot cut a chunk, so it runs on past the end of a row to a multiple of 16 bytes.
+  BulkTransfer transfer{
+      {}, pieces_in_tensor(round_up(map_.sizes[0] * map_.element_size(), chunk_size))};
+  transfer.bytes.resize(map_.box_bytes());
   for (const Piece& piece : transfer.to)
-    transfer.from.push_back({shared_address(piece.offset), piece.offset, piece.size});
-  if (operation) {
-    transfer.reduction = {*operation, tensor_element_types[map_.type]};
-    if (!transfer.reduction->exists()) {
-      warp_.unsupported("this reduction on a tensor of " +
-                        std::string(transfer.reduction->type.name));
-    }
+    transfer.from.push_back({shared_address(piece.offset), piece.offset});
+  if (!operation) return transfer;
+
+  transfer.reduction = {*operation, tensor_element_types[map_.type]};
+  transfer.flushes_denormals = map_.type == CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ ||
+                               map_.type == CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ;
+  if (!tma_can_do(*transfer.reduction)) {
+    warp_.machine().findings.report_failure(warp_.location(),
+                                            "the TMA has no such reduction for a tensor of " +
+                                                std::string(transfer.reduction->type.name) + ".");
+    throw LaunchFailure{cudaErrorIllegalInstruction};
   }
   return transfer;
 }

@@ -16,10 +16,8 @@ class TensorBox {
 
  private:
   void read_map(Address address);
-  Pieces pieces_in_tensor() const;
+  Pieces pieces_in_tensor(std::uint64_t tensor_row_bytes) const;
   Address shared_address(std::uint32_t offset) const;
-  std::uint32_t row_bytes() const { return map_.elements_in_box(0) * map_.element_size(); }
-  std::uint64_t row_count() const;
   [[noreturn]] void refuse(Fault fault, const std::string& text) const;
 
   Warp& warp_;

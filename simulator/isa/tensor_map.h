@@ -25,8 +25,16 @@ struct TensorMap {
   CUtensorMapDataType type{};
 
   std::uint32_t element_size() const { return std::uint32_t(strides[0]); }
-  std::uint32_t elements_in_box(int dimension) const {
+  std::uint32_t row_bytes() const { return box[0] * element_size(); }
+
+  // The first dimension ignores its step.
+  std::uint32_t rows_along(std::uint32_t dimension) const {
     return (box[dimension] + steps[dimension] - 1) / steps[dimension];
+  }
+  std::uint64_t box_bytes() const {
+    std::uint64_t bytes = row_bytes();
+    for (std::uint32_t i = 1; i < rank; ++i) bytes *= rows_along(i);
+    return bytes;
   }
 };
 static_assert(sizeof(TensorMap) <= sizeof(CUtensorMap));

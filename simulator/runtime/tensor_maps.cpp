@@ -56,6 +56,7 @@ const char* TiledTensor::broken_rule() const {
   if (alignment == 32 && swizzle != CU_TENSOR_MAP_SWIZZLE_32B)
     return "an interleave of 32 bytes needs that swizzle too";
   if (fill && type < CU_TENSOR_MAP_DATA_TYPE_FLOAT16) return "only floats can be filled with NaN";
+  if (encode().box_bytes() > 228 << 10) return "the box must fit in shared memory";
   return nullptr;
 }
 
@@ -83,8 +84,6 @@ CUresult refuse_tensor_map(const char* rule) {
   return CUDA_ERROR_INVALID_VALUE;
 }
 
-bool can_hold_tensor_map(const CUtensorMap* map) { return map && address_of(map) % 64 == 0; }
-
 }  // namespace
 }  // namespace cudasim
 
@@ -96,7 +95,7 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuui
                                 CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
                                 CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   if (machine().architecture < 90) return CUDA_ERROR_NOT_SUPPORTED;
-  if (!can_hold_tensor_map(map)) return refuse_tensor_map("it must be at a multiple of 64 bytes");
+  if (!map) return CUDA_ERROR_INVALID_VALUE;
   const TiledTensor tensor{type,       rank,    address,   sizes, strides, box, element_strides,
                            interleave, swizzle, promotion, fill};
   if (const char* rule = tensor.broken_rule()) return refuse_tensor_map(rule);
@@ -108,7 +107,7 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuui
 
 CUresult cuTensorMapReplaceAddress(CUtensorMap* map, void* address) {
   if (machine().architecture < 90) return CUDA_ERROR_NOT_SUPPORTED;
-  if (!can_hold_tensor_map(map)) return refuse_tensor_map("it must be at a multiple of 64 bytes");
+  if (!map || !address) return CUDA_ERROR_INVALID_VALUE;
   if (address_of(address) % 16 != 0)
     return refuse_tensor_map("the tensor must start at a multiple of 16 bytes");
   map->opaque[offsetof(TensorMap, address) / sizeof map->opaque[0]] = address_of(address);

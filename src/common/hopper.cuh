@@ -52,7 +52,8 @@ struct Corner {
 using TensorMap = CUtensorMap;
 
 // Describes matrices x rows x columns to the TMA, which then moves swizzled boxes of
-// `box_rows` x 64 halves. It reads zeros beyond a matrix's edges, and drops writes there.
+// `box_rows` x 64 halves. It reads zeros beyond a matrix's edges, and drops writes there,
+// but for the rest of a row's last 16 bytes.
 inline TensorMap tensor_map(const half* data, const Shape& stack, int box_rows) {
   const cuuint64_t columns = stack.side(2), rows = stack.side(1), matrices = stack.side(0);
   const cuuint64_t sides[] = {columns, rows, matrices};

@@ -151,8 +151,8 @@ void check_reductions() {
   EXPECT(reduces<int>(and_b32, {12, -1, 0, 7}, {10, 3, 3, 7}, {8, 3, 0, 7}));
   EXPECT(reduces<int64_t>(or_b64, {12, 1LL << 40}, {10, 1}, {14, (1LL << 40) + 1}));
   EXPECT(reduces<int>(xor_b32, {12, -1, 0, 7}, {10, 3, 3, 7}, {6, -4, 3, 0}));
-  EXPECT(reduces<float>(add_f32, {1, 0x1p24f, -3, 0.5f}, {2, 3, 3, 0.25f},
-                        {3, 0x1p24f + 4, 0, 0.75f}));
+  EXPECT(reduces<float>(add_f32, {1, 0x1p24f, -3, 0x1p-140f}, {2, 3, 3, 0x1p-140f},
+                        {3, 0x1p24f + 4, 0, 0x1p-139f}));
   EXPECT(reduces<double>(add_f64, {1, 0x1p53}, {0.5, 3}, {1.5, 0x1p53 + 4}));
   // 1 + 2, 2048 + 3, and two denormals.
   EXPECT(reduces<uint16_t>(add_f16, {0x3c00, 0x6800, 1}, {0x4000, 0x4200, 2}, {0x4200, 0x6802, 3}));

@@ -109,7 +109,9 @@ struct Trial {
       bool is_inside = true;
       for (int i = 0, rest = n; i < copy.rank; rest /= counts[i++]) {
         const int at = copy.corner[i] + rest % counts[i] * int(tensor.steps[i]);
-        is_inside &= at >= 0 && at < int(tensor.sizes[i]);
+        // A store goes on to the end of a row's last 16 bytes.
+        const int grain = i == 0 && copy.direction != loading ? 16 / element : 1;
+        is_inside &= at >= 0 && at / grain * grain < int(tensor.sizes[i]);
         in_memory += at * (i == 0 ? element : int(tensor.strides[i - 1]));
       }
       uint64_t value = tensor.fill ? 0x7ff77ff77ff77ff7 : 0, old = 0;
@@ -143,6 +145,29 @@ void check_boxes() {
     std::printf("  in trial %d\n", number);
     if (!has_run) std::exit(exit_status());
   }
+}
+
+// Four floats go one way or the other, onto zeros. A step along the row must make no difference.
+bool floats_become(CUtensorMapDataType type, Direction direction, uint4 given, uint4 wanted) {
+  uint4 *memory = managed<uint4>(1), *tile = managed<uint4>(tile_bytes / 16);
+  Tensor tensor{memory, type, 1, {4}, {}, {4}, {direction == loading ? 2u : 1u}};
+  *(direction == loading ? memory : tile) = given;
+  copy_box<<<1, 128>>>(tensor.map(), {direction, 1, {}, 0, 16}, tile);
+  EXPECT_OK(cudaDeviceSynchronize());
+  return std::memcmp(direction == loading ? tile : memory, &wanted, 16) == 0;
+}
+
+void check_floats() {
+  const uint4 ties{0x3f801000, 0x3f803000, 0x3f801001, 0x3f800fff};
+  const uint4 extremes{0x00012345, 0x7fc12345, 0x7f7fffff, 0x80002000};
+  const uint4 denormal{0x00012345, 0x3f800000, 0, 0};
+  constexpr auto tf32 = CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ;
+  EXPECT(floats_become(tf32, loading, ties, {0x3f800000, 0x3f804000, 0x3f802000, 0x3f800000}));
+  EXPECT(floats_become(tf32, loading, extremes, {0x00012000, 0x7fffe000, 0x7f800000, 0x80002000}));
+  EXPECT(floats_become(tf32, storing, ties, ties));
+  EXPECT(floats_become(CU_TENSOR_MAP_DATA_TYPE_FLOAT32, adding, denormal, denormal));
+  EXPECT(
+      floats_become(CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ, adding, denormal, {0, 0x3f800000, 0, 0}));
 }
 
 // Each block fetches one row of 32 words for both, through a map in global memory.
@@ -191,6 +216,7 @@ void check_refusals() {
   }
 #define EXPECT_REFUSED(...) EXPECT_ENCODING(CUDA_ERROR_INVALID_VALUE, __VA_ARGS__)
   EXPECT_ENCODING(CUDA_SUCCESS, t.sizes[1] = 1ull << 32, t.box[1] = 256, t.steps[1] = 8)
+  EXPECT_ENCODING(CUDA_SUCCESS, t.box[0] = 256, t.box[1] = 228)
   EXPECT_REFUSED(t.address = memory + 8)
   EXPECT_REFUSED(t.rank = 0)
   EXPECT_REFUSED(t.sizes[0] = 0)
@@ -200,6 +226,7 @@ void check_refusals() {
   EXPECT_REFUSED(t.box[0] = 3)
   EXPECT_REFUSED(t.box[1] = 0)
   EXPECT_REFUSED(t.box[1] = 257)
+  EXPECT_REFUSED(t.box[0] = 256, t.box[1] = 229)
   EXPECT_REFUSED(t.steps[1] = 0)
   EXPECT_REFUSED(t.steps[1] = 9)
   EXPECT_REFUSED(t.box[0] = 12, t.swizzle = CU_TENSOR_MAP_SWIZZLE_32B)
@@ -210,6 +237,7 @@ int main() {
   require_hopper();
   check_refusals();
   check_multicast_and_new_address();
+  check_floats();
   check_boxes();
   return exit_status();
 }

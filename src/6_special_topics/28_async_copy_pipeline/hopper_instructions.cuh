@@ -27,7 +27,8 @@ using ladder::hopper::warpgroup_threads;
 // ---- On the host --------------------------------------------------------------------------------
 
 // Describes a matrix to the TMA, which then moves boxes of `box_rows` x 64 halves. It
-// swizzles them as Tile does, reads zeros beyond the matrix's edges and drops writes there.
+// swizzles them as Tile does, reads zeros beyond the matrix's edges and drops writes there, but for
+// the rest of a row's last 16 bytes.
 template <class Half>
 CUtensorMap tensor_map(const ladder::Matrix<Half>& matrix, int box_rows) {
   const cuuint64_t sides[] = {cuuint64_t(matrix.cols), cuuint64_t(matrix.rows)};  // fastest first

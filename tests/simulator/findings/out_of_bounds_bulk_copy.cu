@@ -13,8 +13,8 @@ __global__ void copy(int mistake, const int* in, const __grid_constant__ CUtenso
   if (mistake == 0) load_box(tile, map, 0, 0, landed);                // <- here
   if (mistake == 1) bulk_load(tile, in + 64 * 64 - 16, 128, landed);  // <- here
   if (mistake == 2) store_box(map, 0, -1, tile);                      // <- here
-  if (mistake == 3) multicast(tile, in, 128, landed, 0b11);           // <- here
-  if (mistake == 4) load_box(tile, map, 0, 0, landed);                // <- here
+  if (mistake == 3) load_box(tile, map, 0, 0, landed);                // <- here
+  if (mistake == 4) multicast(tile, in, 128, landed, 0b11);           // <- here
   wait(landed, 0);
 }
 
@@ -22,7 +22,7 @@ int main() {
   for (int mistake = 0; mistake < 5; ++mistake) {
     int* in = zeros(64 * 64);
     Tensor tensor{in};
-    if (mistake == 4) tensor.rank = 1;
+    if (mistake == 3) tensor.rank = 1;
     copy<<<1, 1>>>(mistake, in, tensor.map());
     cudaDeviceSynchronize();
     cudaDeviceReset();

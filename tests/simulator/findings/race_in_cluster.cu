@@ -10,8 +10,8 @@ __global__ void multicast_over_a_reader(int* values) {
   init(landed, 1);
   arrive_expecting(landed, sizeof tile);
   sync_cluster();
-  values[4 + blockIdx.x] = tile[0];
-  if (blockIdx.x == 1) multicast(tile, values, sizeof tile, landed, 0b11);  // <- here
+  values[4 + blockIdx.x] = tile[0];  // <- here
+  if (blockIdx.x == 1) multicast(tile, values, sizeof tile, landed, 0b11);
   wait(landed, 0);
   sync_cluster();
 }

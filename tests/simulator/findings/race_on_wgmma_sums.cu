@@ -36,11 +36,12 @@ __global__ void miscounted_wait(float* out) {
 }
 
 __global__ void cleared_in_flight(float* out) {
-  float4 sums{};
-  start_group(sums, ready_ones());
-  sums.z = 0;  // <- here
+  float4 sums[2] = {};
+  Ones& ones = ready_ones();
+  for (float4& each : sums) start_group(each, ones);
+  for (float4& each : sums) each.z = 0;  // <- here
   wgmma_wait<0>();
-  out[threadIdx.x] = sums.z;
+  out[threadIdx.x] = sums[1].z;
 }
 
 __global__ void no_fence(float* out) {

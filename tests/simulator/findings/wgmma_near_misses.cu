@@ -7,19 +7,20 @@
 // prints: 96
 #include "../wgmma.cuh"
 
+__device__ void by_reference(float4& sums, const Ones& ones) { wgmma(sums, ones); }
+
 __device__ float4 by_value(float4 sums, const Ones& ones) {
-  wgmma(sums, ones);
+  by_reference(sums, ones);
   return sums;
 }
 
 __global__ void sums_travel_in_flight(float* out) {
   Ones& ones = ready_ones();
-  float4 sums[2] = {};
   wgmma_fence();
-  for (float4& each : sums) each = by_value(each, ones);
+  const float4 first = by_value({}, ones), second = by_value({}, ones);
   wgmma_commit();
   wgmma_wait<0>();
-  out[threadIdx.x] = sums[0].x + sums[1].w;
+  out[threadIdx.x] = first.x + second.w;
 }
 
 __global__ void older_group_is_used_meanwhile(float* out) {
