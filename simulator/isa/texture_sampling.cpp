@@ -15,6 +15,7 @@ using TexelRows = std::array<Row, 4>;
 // Where each lane looks, in texels.
 struct TexturePoints {
   int dimensions = 0;
+  bool were_normalized = false;  // as a cube's always are
   std::array<PerLane<double>, 3> along{};
   PerLane<long> slice{};  // for fewer than three dimensions
 };
@@ -74,6 +75,7 @@ class Sampler {
   TexturePoints locate(const TextureOperand& operand) const {
     TexturePoints points;
     points.dimensions = operand.is_cube ? 2 : int(operand.coordinates.size());
+    points.were_normalized = operand.is_cube || settings_.normalizedCoords;
     const long slices_a_layer = operand.is_cube ? 6 : 1;
     const long last_layer = std::max(texels_.size[2] / slices_a_layer - 1, 0L);
     for (const int lane : each(lanes_)) {
@@ -83,7 +85,7 @@ class Sampler {
       if (operand.layer) {
         points.slice[lane] =
             slices_a_layer *
-            std::min<long>(warp_.get<std::uint16_t>(*operand.layer, lane), last_layer);
+            std::min<long>(warp_.get<std::uint32_t>(*operand.layer, lane), last_layer);
       }
       if (operand.is_cube) {
         project_on_cube(points, lane, coordinate(0), coordinate(1), coordinate(2));
@@ -104,18 +106,18 @@ class Sampler {
                                               : (x < 0);
     const float on_face[6][2] = {{-z, -y}, {z, -y}, {x, z}, {x, -z}, {x, -y}, {-x, -y}};
     for (int axis = 0; axis < 2; ++axis) {
-      points.along[axis][lane] = in_texels(axis, (on_face[face][axis] / largest + 1) / 2, true);
+      const float from_centre = largest == 0 ? 0 : on_face[face][axis] / largest;
+      points.along[axis][lane] = in_texels(axis, (from_centre + 1) / 2, true);
     }
     points.slice[lane] = std::min(points.slice[lane] + face, texels_.size[2] - 1);
   }
 
   // Wrap and mirror need normalised coordinates; without them the hardware clamps.
-  long apply_address_mode(int axis, long index) const {
+  long apply_address_mode(int axis, long index, bool is_normalized) const {
     const long size = texels_.size[axis];
     const cudaTextureAddressMode mode = settings_.addressMode[axis];
     if (mode == cudaAddressModeBorder || (index >= 0 && index < size)) return index;
-    if (mode == cudaAddressModeClamp || !settings_.normalizedCoords)
-      return std::clamp(index, 0L, size - 1);
+    if (mode == cudaAddressModeClamp || !is_normalized) return std::clamp(index, 0L, size - 1);
     if (mode == cudaAddressModeWrap) return modulo(index, size);
     const long in_period = modulo(index, 2 * size);
     return std::min(in_period, 2 * size - 1 - in_period);
@@ -128,7 +130,7 @@ class Sampler {
     for (const int lane : each(lanes)) {
       TexelPosition at = {0, 0, points.slice[lane]};
       for (int axis = 0; axis < points.dimensions; ++axis) {
-        at[axis] = apply_address_mode(axis, index_of(axis, lane));
+        at[axis] = apply_address_mode(axis, index_of(axis, lane), points.were_normalized);
         if (at[axis] < 0 || at[axis] >= texels_.size[axis]) inside &= ~only_lane(lane);
       }
       addresses[lane] = texels_.row_of(at) + at[0] * texel_bytes(texels_.format);

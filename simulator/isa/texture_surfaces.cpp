@@ -36,7 +36,7 @@ struct SurfaceAccess {
       for (std::size_t axis = 0; axis < operand.coordinates.size(); ++axis) {
         at[axis] = warp.get<std::int32_t>(operand.coordinates[axis], lane);
       }
-      if (operand.layer) at[2] = warp.get<std::uint16_t>(*operand.layer, lane);
+      if (operand.layer) at[2] = warp.get<std::uint32_t>(*operand.layer, lane);
       if (at[0] % size != 0) {
         fail(warp, lane, Fault::misaligned, at,
              ". A surface's x counts bytes: multiply it by the size of an element.");

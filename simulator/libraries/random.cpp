@@ -87,7 +87,7 @@ template <class T>
 void fill_from_philox(const Generator& generator, const Order<T>& order) {
   constexpr unsigned subsequences = 65536, in_a_group = 4,
                      words_in_a_group = in_a_group * sizeof(T) / 4;
-  curandStatePhilox4_32_10 state;
+  curandStatePhilox4_32_10 state{};
   const unsigned long long first = generator.position, end = first + order.count;
   for (unsigned long long place = first - first % in_a_group; place != end; ++place) {
     const unsigned long long group = place / in_a_group;

@@ -173,7 +173,7 @@ __global__ void in_lines(cudaTextureObject_t t) {
 }
 __global__ void in_planes(cudaTextureObject_t t) {
   DEVICE_EXPECT(tex2DLayered<float>(t, 1, 1, 1) == 6.5f &&
-                tex2DLayered<float>(t, 0.5f, 0.5f, 7) == 9);
+                tex2DLayered<float>(t, 0.5f, 0.5f, 65536) == 9);
 }
 __global__ void on_a_cube(cudaTextureObject_t t) {
   DEVICE_EXPECT(texCubemap<float>(t, 1, 0.3f, 0.6f) == 5 &&
@@ -182,6 +182,11 @@ __global__ void on_a_cube(cudaTextureObject_t t) {
                 texCubemap<float>(t, 0.3f, -1, 0.6f) == 51);
   DEVICE_EXPECT(texCubemap<float>(t, 0.3f, 0.6f, 1) == 67 &&
                 texCubemap<float>(t, 0.3f, 0.6f, -1) == 82);
+}
+// An edge belongs to z's face before y's, and to y's before x's. Beyond it the face itself repeats.
+__global__ void on_a_cubes_edges(cudaTextureObject_t t) {
+  DEVICE_EXPECT(texCubemap<float>(t, 1, 1, 0) == 41 && texCubemap<float>(t, 1, 1, 1) == 65);
+  DEVICE_EXPECT(texCubemap<float>(t, 0, 0, 0) == 75);
 }
 __global__ void on_cubes(cudaTextureObject_t t) {
   DEVICE_EXPECT(texCubemapLayered<float>(t, 0.3f, 1, 0.6f, 1) == 96 + 47);
@@ -197,6 +202,8 @@ void layers_cubes_and_gathers() {
   expect_of_numbered(in_lines, {4, 0, 3}, cudaArrayLayered, blend);
   expect_of_numbered(in_planes, {2, 2, 3}, cudaArrayLayered, blend);
   expect_of_numbered(on_a_cube, {4, 4, 6}, cudaArrayCubemap, nearest);
+  expect_of_numbered(on_a_cubes_edges, {4, 4, 6}, cudaArrayCubemap,
+                     settings(cudaAddressModeWrap, cudaFilterModePoint));
   expect_of_numbered(on_cubes, {4, 4, 12}, cudaArrayCubemap | cudaArrayLayered, nearest);
   expect_of_numbered(gathered, {4, 4, 0}, cudaArrayTextureGather, blend);
 
