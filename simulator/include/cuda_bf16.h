@@ -27,6 +27,7 @@ struct Bfloat16Format : FloatFormat<8, 7> {
 #define CUDASIM_RAW2 __nv_bfloat162_raw
 #define CUDASIM_OTHER __half
 #define CUDASIM_FORMAT cudasim::Bfloat16Format
+#define CUDASIM_DIRECTED CUDASIM_INTRINSIC
 #define CUDASIM_PTX "bf16"
 #define CUDASIM_LEAST 90
 #define CUDASIM_LEAST_FOR_FMA 80

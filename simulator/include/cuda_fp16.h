@@ -31,6 +31,7 @@ struct HalfFormat : FloatFormat<5, 10> {
 #define CUDASIM_RAW2 __half2_raw
 #define CUDASIM_OTHER __nv_bfloat16
 #define CUDASIM_FORMAT cudasim::HalfFormat
+#define CUDASIM_DIRECTED CUDASIM_HOST_DEVICE
 #define CUDASIM_PTX "f16"
 #define CUDASIM_LEAST 53
 #define CUDASIM_LEAST_FOR_FMA 53

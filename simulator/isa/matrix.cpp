@@ -7,11 +7,10 @@ namespace cudasim {
 ProductShape take_product_shape(Decoder& decoder) {
   const std::string text(decoder.take_starting_with("m").value_or(""));
   ProductShape shape{};
-  char more = 0;
+  int end = 0;
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): two digits cannot overflow
-  const int found =
-      std::sscanf(text.c_str(), "m%2dn%2dk%2d%c", &shape.m, &shape.n, &shape.k, &more);
-  Decoder::require(found == 3 && shape.m > 0 && shape.n > 0 && shape.k > 0);
+  std::sscanf(text.c_str(), "m%2dn%2dk%2d%n", &shape.m, &shape.n, &shape.k, &end);
+  Decoder::require(end == int(text.size()) && shape.m > 0 && shape.n > 0 && shape.k > 0);
   return shape;
 }
 

@@ -77,7 +77,7 @@ __host__ __device__ Converted convert(unsigned bits) {
        bfloats(__float2bfloat16(x), __float2bfloat16_rz(x)),
        bfloats(__float2bfloat16_rd(x), __float2bfloat16_ru(x)),
        halves(__ll2half_rn(integer), __ll2half_rz(integer)),
-       bfloats(__ll2bfloat16_rn(integer), __ll2bfloat16_rd(integer)),
+       bfloats(__ll2bfloat16_rn(integer), __ull2bfloat16_rn(integer)),
        halves(__hadd(h, other), __hmul(h, other)), halves(__hmax(h, other), __hsub_sat(h, other)),
        bfloats(__hsub(b, another), __hmul(b, another)),
        bfloats(__hmin(b, another), __hmax_nan(b, another)),

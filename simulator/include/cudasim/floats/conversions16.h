@@ -20,19 +20,24 @@
   }
 
 // clang-format off
-#define CUDASIM_FLOAT16_INTEGER_IN_MODE(name, T, integer, Integer, mode, round, WHERE)  \
-  CUDASIM_HOST_DEVICE T __##integer##2##name##_##mode(Integer x) {                      \
-    return CUDASIM_RAW{CUDASIM_FORMAT::from_##mode(cudasim::without_rounding(x))};      \
-  }                                                                                     \
-  WHERE Integer __##name##2##integer##_##mode(T x) {                                    \
-    return cudasim::saturating_cast<Integer>(round(__##name##2float(x)));               \
+#define CUDASIM_FLOAT16_INTEGER_IN_MODE(name, T, integer, Integer, mode, round, FROM, TO) \
+  FROM T __##integer##2##name##_##mode(Integer x) {                                       \
+    return CUDASIM_RAW{CUDASIM_FORMAT::from_##mode(cudasim::without_rounding(x))};        \
+  }                                                                                       \
+  TO Integer __##name##2##integer##_##mode(T x) {                                         \
+    return cudasim::saturating_cast<Integer>(round(__##name##2float(x)));                 \
   }
 
-#define CUDASIM_FLOAT16_INTEGER(...)                                                    \
-  CUDASIM_FLOAT16_INTEGER_IN_MODE(__VA_ARGS__, rz, , CUDASIM_HOST_DEVICE)               \
-  CUDASIM_FLOAT16_INTEGER_IN_MODE(__VA_ARGS__, rn, __builtin_rintf, CUDASIM_INTRINSIC)  \
-  CUDASIM_FLOAT16_INTEGER_IN_MODE(__VA_ARGS__, rd, __builtin_floorf, CUDASIM_INTRINSIC) \
-  CUDASIM_FLOAT16_INTEGER_IN_MODE(__VA_ARGS__, ru, __builtin_ceilf, CUDASIM_INTRINSIC)
+// Only kernels have some of these. CUDASIM_DIRECTED says who can round an integer other than to
+// the nearest.
+#define CUDASIM_FLOAT16_INTEGER(...)                                                        \
+  CUDASIM_FLOAT16_INTEGER_IN_MODE(__VA_ARGS__, rz, , CUDASIM_DIRECTED, CUDASIM_HOST_DEVICE) \
+  CUDASIM_FLOAT16_INTEGER_IN_MODE(__VA_ARGS__, rn, __builtin_rintf, CUDASIM_HOST_DEVICE,    \
+                                  CUDASIM_INTRINSIC)                                        \
+  CUDASIM_FLOAT16_INTEGER_IN_MODE(__VA_ARGS__, rd, __builtin_floorf, CUDASIM_DIRECTED,      \
+                                  CUDASIM_INTRINSIC)                                        \
+  CUDASIM_FLOAT16_INTEGER_IN_MODE(__VA_ARGS__, ru, __builtin_ceilf, CUDASIM_DIRECTED,       \
+                                  CUDASIM_INTRINSIC)
 
 #define CUDASIM_FLOAT16_FROM(function, T, From, mode) \
   CUDASIM_HOST_DEVICE T function(From x) { return CUDASIM_RAW{CUDASIM_FORMAT::from_##mode(x)}; }
