@@ -6,7 +6,11 @@ enter_small_course
 fake nvidia-smi 'echo "No devices were found"; exit 6'
 add_lesson 02_deep -lcudnn 'int main() {}'
 
-add_lesson 03_arch "" '__global__ void show() { printf("sm %d", __CUDA_ARCH__); }
+add_lesson 03_arch "" '__global__ void show() {
+#ifdef __CUDA_ARCH__
+  printf("sm %d", __CUDA_ARCH__);
+#endif
+}
 int main() { show<<<1, 1>>>(); return cudaDeviceSynchronize(); }'
 
 expect 0 "Usage" ./ladder
@@ -44,7 +48,7 @@ for program in 3 src/1_basics/03_arch.cu; do
   expect 0 "sm 860" env CUDASIM_ARCH=sm_86 ./ladder run $program
   expect 0 "sm 900" ./ladder run $program
 done
-expect 0 "" test before -nt build/cpu/simulator/libcudasim_runtime.a
+expect 0 "^[^ ]*libcudasim_runtime.a $" find build/cpu -name libcudasim_runtime.a ! -newer before
 
 # A user's file keeps its own stdout, arguments and status.
 cat >"my file.cu" <<'END'

@@ -1,6 +1,10 @@
 // A launch from a kernel: `child<<<1, 1>>>(x)` becomes
 // `launch_from_kernel([&] { child<<<CUDASIM_CONFIGURE(1, 1)>>>(x); })`, and ir/child_launches.h
 // does the rest.
+// And any launch as Visual Studio formats it, `k << <1, 1 >> > (x)`, has its chevrons closed up.
+
+#include <algorithm>
+#include <optional>
 
 #include "driver/rewrites/rewrites.h"
 #include "driver/text.h"
@@ -73,23 +77,44 @@ size_t arguments_start(const std::string& code, size_t offset) {
   return nowhere;
 }
 
-}  // namespace
+// The offsets of its first character, of the outer chevrons of both threes, and of its last `)`.
+struct Launch {
+  size_t start, first_opening, last_opening, first_closing, last_closing, end;
+};
 
-bool rewrite_launch(SourceFile& file, size_t offset) {
-  const std::string& code = file.code();
+std::optional<Launch> launch_at(const std::string& code, size_t offset) {
   for (size_t found = code.find("<<"); found != nowhere; found = code.find("<<", found + 2)) {
     const size_t third = code.find_first_not_of(" \t", found + 2);
     if (third == nowhere || code[third] != '<') continue;
     const size_t start = launch_start(code, found), arguments = arguments_start(code, found);
-    const size_t last = arguments == nowhere ? nowhere : partner(code, arguments);
-    if (last == nowhere || offset < start || offset > last) continue;
-    size_t closing = arguments;
-    for (int chevron = 0; chevron < 3; ++chevron) closing = code.rfind('>', closing - 1);
-    return file.insert(start, " ::cudasim::launch_from_kernel([&] { ") &&
-           file.insert(third + 1, " CUDASIM_CONFIGURE(") && file.insert(closing, ")") &&
-           file.insert(last + 1, "; })");
+    const size_t end = arguments == nowhere ? nowhere : partner(code, arguments);
+    if (end == nowhere || offset < start || offset > end) continue;
+    const size_t last_closing = code.rfind('>', arguments);
+    const size_t first_closing = code.rfind('>', code.rfind('>', last_closing - 1) - 1);
+    return Launch{start, found, third, first_closing, last_closing, end};
   }
-  return false;
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool rewrite_launch(SourceFile& file, size_t offset) {
+  const auto launch = launch_at(file.code(), offset);
+  return launch && file.insert(launch->start, " ::cudasim::launch_from_kernel([&] { ") &&
+         file.insert(launch->last_opening + 1, " CUDASIM_CONFIGURE(") &&
+         file.insert(launch->first_closing, ")") && file.insert(launch->end + 1, "; })");
+}
+
+bool rewrite_spaced_chevrons(SourceFile& file, size_t offset) {
+  const auto launch = launch_at(file.code(), offset);
+  if (!launch) return false;
+  const auto close_up = [&](size_t first, size_t last) {
+    std::string chevrons = file.code().substr(first, last + 1 - first);
+    std::stable_partition(chevrons.begin(), chevrons.end(), [](char c) { return c > ' '; });
+    return file.overwrite(first, chevrons);
+  };
+  const bool opened = close_up(launch->first_opening, launch->last_opening);
+  return close_up(launch->first_closing, launch->last_closing) || opened;
 }
 
 }  // namespace cudasim::driver

@@ -15,6 +15,8 @@ Rewrite rewrite_for(const Diagnostic& error) {
     return rewrite_shared_variable;
   }
   if (contains(error.words, "invalid % escape in inline assembly")) return rewrite_register_names;
+  if (matches_any(error.words, "expected?expression expected?'>>>'"))
+    return rewrite_spaced_chevrons;
   for (const char* words : {"reference to __global__ function", "call to __global__ function from",
                             "'__cudaPushCallConfiguration' in", "kernel launch from __device__"}) {
     if (contains(error.text, words)) return rewrite_launch;

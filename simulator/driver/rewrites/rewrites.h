@@ -15,6 +15,7 @@ namespace cudasim::driver {
 // Each changes the construct at `offset`. False if there is none, or it has been changed before.
 using Rewrite = bool (*)(SourceFile& file, size_t offset);
 bool rewrite_launch(SourceFile& file, size_t offset);
+bool rewrite_spaced_chevrons(SourceFile& file, size_t offset);
 bool rewrite_shared_variable(SourceFile& file, size_t offset);
 bool rewrite_register_names(SourceFile& file, size_t offset);
 

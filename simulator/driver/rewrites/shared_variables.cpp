@@ -61,7 +61,8 @@ bool remove_storage_classes(SourceFile& file, size_t start, size_t end) {
   if (!contains(code.substr(start, end - start), "__shared__")) return false;
   for (size_t i = start; i < end; ++i) {
     const std::string_view name = leading_name(code.substr(i));
-    if (matches_any(name, "__shared__ __device__ static")) file.blank(i, name.size());
+    if (matches_any(name, "__shared__ __device__ static"))
+      file.overwrite(i, std::string(name.size(), ' '));
     i += name.size();
   }
   return true;

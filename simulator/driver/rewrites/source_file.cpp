@@ -80,6 +80,13 @@ bool SourceFile::insert(size_t offset, const std::string& insertion) {
   return insertions_.emplace(offset, insertion).second;
 }
 
+bool SourceFile::overwrite(size_t offset, const std::string& replacement) {
+  if (code_.compare(offset, replacement.size(), replacement) == 0) return false;
+  text_.replace(offset, replacement.size(), replacement);
+  code_.replace(offset, replacement.size(), replacement);
+  return is_overwritten_ = true;
+}
+
 // After each insertion the line starts afresh, with its number and indented to its column. That
 // cannot be done in a macro's definition.
 std::string SourceFile::changed_text() const {

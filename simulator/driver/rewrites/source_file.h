@@ -26,14 +26,17 @@ class SourceFile {
 
   // Puts `insertion` before `offset`. False if something is there already.
   bool insert(size_t offset, const std::string& insertion);
-  void blank(size_t offset, size_t length) { text_.replace(offset, length, length, ' '); }
 
-  bool is_changed() const { return !insertions_.empty(); }
+  // Writes over as many characters. False if they were the same.
+  bool overwrite(size_t offset, const std::string& replacement);
+
+  bool is_changed() const { return is_overwritten_ || !insertions_.empty(); }
   std::string changed_text() const;
 
  private:
   std::string text_, code_;
   std::map<size_t, std::string> insertions_;
+  bool is_overwritten_ = false;
 };
 
 }  // namespace cudasim::driver

@@ -53,7 +53,11 @@ TEST_F(Command, LinksObjectsThatWereCompiledApart) {
 }
 
 TEST_F(Command, OnlyItsOwnOptionChoosesTheGpu) {
-  write("a.cu", R"(__global__ void k() { printf("%d", __CUDA_ARCH__); }
+  write("a.cu", R"(__global__ void k() {
+    #ifdef __CUDA_ARCH__
+      printf("%d", __CUDA_ARCH__);
+    #endif
+    }
     int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); })");
   expect_output(cudasim("a.cu -arch=sm_75 && ./a.out", "CUDASIM_ARCH="), "900");
   expect_output(cudasim("a.cu && ./a.out", "CUDASIM_ARCH=sm_86"), "860");

@@ -63,6 +63,13 @@ TEST(Launch, FindsWhereTheConfigurationEnds) {
   EXPECT_EQ(rewritten(rewrite_launch, "@k << <1, 2 >> > (x);"), launch("", "k", "1, 2"));
 }
 
+TEST(Launch, HasItsChevronsClosedUp) {
+  SourceFile file("k << <n >> 1, 2 >> > (x);");
+  EXPECT_TRUE(rewrite_spaced_chevrons(file, 5));
+  EXPECT_FALSE(rewrite_spaced_chevrons(file, 5));
+  EXPECT_EQ(file.changed_text(), "k <<< n >> 1, 2 >>>  (x);");
+}
+
 TEST(Launch, IsNotSeenInLookalikes) {
   for (const char* text :
        {"s = \"\\\" @k<<<1, 1>>>()\";", "// @k<<<1, 1>>>();", "/* @k<<<1, 1>>>(); */",
@@ -146,8 +153,8 @@ TEST(Property, AnyTextIsSurvivedAndKeepsItsLinesAndColumns) {
     std::string text;
     for (int i = 0; i < 8; ++i) text += pieces[random() % pieces.size()];
     SourceFile file(text);
-    for (const Rewrite rewrite :
-         {rewrite_launch, rewrite_shared_variable, rewrite_register_names}) {
+    for (const Rewrite rewrite : {rewrite_spaced_chevrons, rewrite_launch, rewrite_shared_variable,
+                                  rewrite_register_names}) {
       for (int i = 0; i < 4; ++i) changes += rewrite(file, random() % (text.size() + 1));
     }
     ASSERT_EQ(marks_in(file.changed_text()), marks_in(text)) << text;

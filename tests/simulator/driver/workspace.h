@@ -56,8 +56,9 @@ class Workspace : public testing::Test {
   }
 
   Result shell(const std::string& command) const {
-    const int status =
-        std::system(("cd '" + folder_.string() + "' && { " + command + "; } >out 2>err").c_str());
+    const int status = std::system(
+        ("ulimit -t 100; cd '" + folder_.string() + "' && { " + command + "; } >out 2>err")
+            .c_str());
     return {WEXITSTATUS(status), read("out"), read("err")};
   }
 

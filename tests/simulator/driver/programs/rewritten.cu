@@ -53,7 +53,9 @@ __global__ void parent(int depth) {
   deduced<<<1, 1>>>(short(4));
   LAUNCH(deduced, 2L, 3);
   LAUNCH_ALONE(tenth);
-  overloaded<<<1, 1>>>(last_bit);
+  // clang-format off
+  overloaded << <1, 1 >> > (last_bit);
+  // clang-format on
   overloaded<<<1, 1>>>(1, Wide{2, 4.0});
   by_shape<<<dim3(1, 3), dim3(1, 1, 5)>>>();
   pointer<<<1, 1>>>(4, 5);
