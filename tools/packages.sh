@@ -89,7 +89,7 @@ clang_problem() {
 install_for_cccl() {
   if [[ -n ${CUDASIM_CCCL:-} ]] || has_package python3-pip; then return; fi
   local headers
-  headers=$("${CXX:-c++}" -x c++ -D__CUDACC__ -nostdinc -M -MG "$@" 2>/dev/null || true)
+  headers=$("${CXX:-c++}" -x c++ -D__CUDACC__ -nostdinc -I. -M -MG "$@" 2>/dev/null || true)
   if [[ $headers =~ \ (thrust|cub|cuda|nv)/ ]]; then install_missing python3-pip; fi
 }
 
