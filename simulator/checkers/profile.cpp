@@ -62,12 +62,17 @@ void count_shared(const Addresses& addresses, Lanes lanes, std::size_t width, Co
   counts.active_lanes += count_lanes(lanes);
 }
 
+// Clang fills a local array or struct from a table in global memory, where nvcc sets registers.
+bool is_counted(const Region& region) {
+  return region.space != MemorySpace::constant && region.name.rfind("__const_$_", 0) != 0;
+}
+
 Counts count_request(const Access& access) {
   const Request& request = access.request;
   Addresses addresses;
   Lanes shared = 0, global = 0;
   for (const auto& [region, lanes] : access) {
-    if (region->space != MemorySpace::constant) (region->owner ? shared : global) |= lanes;
+    if (is_counted(*region)) (region->owner ? shared : global) |= lanes;
     for (const int lane : each(lanes)) addresses[lane] = region->begin + access.offsets[lane];
   }
 

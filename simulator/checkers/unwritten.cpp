@@ -33,6 +33,7 @@ class WrittenBytes {
 
   void copy(std::size_t offset, const WrittenBytes& from, std::size_t from_offset, std::size_t size) {
     if (std::exchange(is_complete, false)) std::fill_n(bits_.get(), size_ / 8 + 1, 0xff);
+    written_prefix_ = 0;
     for (std::size_t done = 0; done < size; done += step) {
       const std::size_t to = offset + done, source = from_offset + done;
       const std::uint64_t field = mask(to, std::min(step, size - done));
@@ -40,7 +41,18 @@ class WrittenBytes {
     }
   }
 
-  void forget_all() { std::fill_n(bits_.get(), size_ / 8 + 1, 0); }
+  void forget_all() {
+    std::fill_n(bits_.get(), size_ / 8 + 1, 0);
+    is_complete = false;
+    written_prefix_ = 0;
+  }
+
+  // Each byte is looked at only until it is found written, so asking often is cheap.
+  void notice_if_complete() {
+    while (written_prefix_ + 8 <= size_ && bits_[written_prefix_ / 8] == 0xff) written_prefix_ += 8;
+    const std::size_t rest = size_ - written_prefix_;
+    is_complete = rest < 8 && bits_[written_prefix_ / 8] + 1 == 1 << rest;
+  }
 
  private:
   static constexpr std::size_t step = 56;
@@ -53,7 +65,7 @@ class WrittenBytes {
   }
   void set_window(std::size_t offset, std::uint64_t bits) { std::memcpy(&bits_[offset / 8], &bits, sizeof bits); }
 
-  std::size_t size_;
+  std::size_t size_, written_prefix_ = 0;
   ZeroedArray<std::uint8_t> bits_;
 };
 
@@ -100,12 +112,13 @@ void UnwrittenChecker::on_access(const Access& access) {
   const bool reads = (is_read(request.kind) || request.kind == AccessKind::atomic) && !request.may_read_unwritten;
   for (const auto& [region, lanes] : access) {
     WrittenBytes* written = incomplete_record_of(region);
-    if (!written) continue;
+    if (written && reads) written->notice_if_complete();
+    if (!written || written->is_complete) continue;
     for (const int lane : each(reads ? lanes : 0)) {
       if (is_unwritten(*region, *written, access.offsets[lane], request.size)) report(access, *region, lane);
     }
     if (is_read(request.kind)) continue;
-    if (access.is_contiguous && !region->owner) {
+    if (access.is_contiguous) {
       written->mark_range(access.offsets[0], std::size_t{warp_size} * request.size);
     } else {
       for (const int lane : each(lanes)) written->mark(access.offsets[lane], request.size);

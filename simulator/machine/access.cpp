@@ -49,12 +49,13 @@ Target find_target(Warp& warp, Space space, Address address) {
   const Region* nearby = target.region;
   warp.machine().tell(&Listener::on_stray_access,
                       StrayAccess{warp, request, lane, cause, address, nearby, std::ptrdiff_t(address - target.base)});
-  if (cause == StrayAccess::misaligned) throw LaunchFailure{cudaErrorMisalignedAddress};
   // As on a GPU, a kernel goes on after a small overrun of an allocation or of shared memory.
   const bool is_fatal = !nearby || cause == StrayAccess::other_device ||
                         (cause == StrayAccess::outside && nearby->space != MemorySpace::shared &&
                          (nearby->is_variable() || !warp.machine().memory.in_arena(address)));
-  if (is_fatal) throw LaunchFailure{cudaErrorIllegalAddress};
+  if (!is_fatal) return;
+  if (warp.machine().findings.is_latest_expected()) throw LaunchFailure{cudaSuccess};
+  throw LaunchFailure{cause == StrayAccess::misaligned ? cudaErrorMisalignedAddress : cudaErrorIllegalAddress};
 }
 
 std::optional<StrayAccess::Cause> fault_of(const Warp& warp, const Request& request, const Target& target,
@@ -72,11 +73,10 @@ std::optional<StrayAccess::Cause> fault_of(const Warp& warp, const Request& requ
   return std::nullopt;
 }
 
-// Sorts the lanes by region, tells the listeners, and returns the lanes that are in local memory.
-Lanes resolve(Access& access, Lanes lanes, const Addresses& addresses) {
+// Sorts the lanes by region. Returns those that are in local memory.
+Lanes sort_lanes(Access& access, Lanes lanes, const Addresses& addresses) {
   Warp& warp = access.warp;
   const Request& request = access.request;
-  const Address first_address = addresses[first_lane(lanes)];
   Lanes local = 0;
   for (Lanes left = lanes; left;) {
     const int lane = first_lane(left);
@@ -87,11 +87,15 @@ Lanes resolve(Access& access, Lanes lanes, const Addresses& addresses) {
       continue;
     }
     const Address last = (target.is_local ? warp.local_size() : target.region->size) - request.size;
-    const Lanes inside = left & lanes_where([&](int each) { return addresses[each] - target.base <= last; });
-    if (left == lanes) {
-      for (int each = 0; each < warp_size; ++each) access.offsets[each] = addresses[each] - target.base;
-    } else {
-      for (const int other : each(inside)) access.offsets[other] = addresses[other] - target.base;
+    Address outside = 0;
+    for (int each = 0; left == lanes && each < warp_size; ++each) {
+      access.offsets[each] = addresses[each] - target.base;
+      outside |= access.offsets[each] | (last - access.offsets[each]);  // one of which is then negative
+    }
+    Lanes inside = left;
+    if (left != lanes || outside >> 63) {
+      inside &= lanes_where([&](int each) { return addresses[each] - target.base <= last; });
+      for (const int other : each(left == lanes ? 0 : inside)) access.offsets[other] = addresses[other] - target.base;
     }
     if (target.is_local) {
       local |= inside;
@@ -100,20 +104,29 @@ Lanes resolve(Access& access, Lanes lanes, const Addresses& addresses) {
     }
     left &= ~inside;
   }
+  return local;
+}
 
-  Address strays = 0;
-  for (int lane = 0; lane < warp_size; ++lane) strays |= addresses[lane] ^ (first_address + lane * Address{request.size});
-  const auto low_bits = request.alignment - 1;
-  const Lanes misaligned = lanes & lanes_where([&](int lane) { return (std::uint32_t(addresses[lane]) & low_bits) != 0; });
-  if (misaligned) {
+// Finds the lanes' memory, tells the listeners, and returns the lanes that are in local memory.
+Lanes resolve(Access& access, Lanes lanes, const Addresses& addresses) {
+  const Request& request = access.request;
+  const Lanes local = sort_lanes(access, lanes, addresses);
+  Row low;
+  for (int lane = 0; lane < warp_size; ++lane) low[lane] = std::uint32_t(addresses[lane]);
+  if (const Lanes misaligned = lanes & lanes_where([&](int lane) { return (low[lane] & (request.alignment - 1)) != 0; })) {
     const int lane = first_lane(misaligned);
-    report_stray(warp, request, lane, StrayAccess::misaligned, addresses[lane], {});
+    report_stray(access.warp, request, lane, StrayAccess::misaligned, addresses[lane], {});
   }
   if (access.piece_count == 0) return local;
 
-  access.is_contiguous = access.pieces[0].lanes == all_lanes && strays == 0;
-  warp.note_access(first_address);
-  warp.machine().tell(&Listener::on_access, access);
+  const Access::Piece& first = access.pieces[0];
+  if (first.lanes == all_lanes && first.region->size >> 32 == 0) {
+    std::uint32_t strays = 0;
+    for (std::uint32_t lane = 0; lane < warp_size; ++lane) strays |= low[lane] ^ (low[0] + lane * request.size);
+    access.is_contiguous = strays == 0;
+  }
+  access.warp.note_access(addresses[first_lane(lanes)]);
+  access.warp.machine().tell(&Listener::on_access, access);
   return local;
 }
 
@@ -135,8 +148,14 @@ void move_pieces(const Access& access, Row* words, Move move) {
     } else if (size % 4 == 0) {
       for (std::size_t word = 0; word < size / 4; ++word) {
         char* data = region->data + 4 * word;
-        for (const int lane : each(lanes)) move(data + access.offsets[lane], &words[word][lane], 4);
+        if (lanes == all_lanes) {
+          for (int lane = 0; lane < warp_size; ++lane) move(data + access.offsets[lane], &words[word][lane], 4);
+        } else {
+          for (const int lane : each(lanes)) move(data + access.offsets[lane], &words[word][lane], 4);
+        }
       }
+    } else if (size == 2) {
+      for (const int lane : each(lanes)) move(region->data + access.offsets[lane], &words[0][lane], 2);
     } else {
       for (const int lane : each(lanes)) {
         for (std::size_t byte = 0; byte < size; ++byte) {
@@ -218,7 +237,7 @@ bool Extent::overlaps(std::size_t first, std::size_t size) const {
 void load(Warp& warp, Lanes lanes, const Request& request, const Addresses& addresses, Row* words) {
   Access access(warp, request);
   const Lanes local = resolve(access, lanes, addresses);
-  const bool fills_rows = access.is_contiguous && request.size % 4 == 0;
+  const bool fills_rows = access.piece_count > 0 && access.pieces[0].lanes == all_lanes && request.size % 4 == 0;
   if (!fills_rows) std::fill_n(words, (request.size + 3) / 4, Row{});
   const auto move = [](const char* memory, void* column, std::size_t size) { std::memcpy(column, memory, size); };
   move_pieces(access, words, move);

@@ -24,6 +24,7 @@ void print_line(const Location& where, const std::string& heading, std::string t
 }  // namespace
 
 bool Findings::count_repeat(const FindingKey& key) {
+  latest_ = key.fault;
   const auto entry = index_in_noted_.find(key);
   if (entry == index_in_noted_.end()) return false;
   ++noted_[entry->second].count;

@@ -79,6 +79,7 @@ class Findings {
   };
 
   bool is_expected(Fault fault) const;
+  bool is_latest_expected() const { return is_expected(latest_); }
   std::uint64_t unexpected() const { return unexpected_; }
 
  private:
@@ -97,6 +98,7 @@ class Findings {
   std::set<SourceLine> remarked_;
   std::vector<Expectation*> expectations_;
   std::uint64_t unexpected_ = 0;
+  Fault latest_{};
 };
 
 }  // namespace cudasim

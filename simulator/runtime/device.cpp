@@ -116,7 +116,8 @@ cudaError_t cudaDeviceReset() {
   return api_query([] {
     for (const TaskHandle& task : last_tasks_of(chosen_device)) machine().wait_for(task);
     print_unnoticed_errors();
-    const bool is_lost = wait_for_device() == cudaErrorIllegalAddress;
+    const cudaError_t error = wait_for_device();
+    const bool is_lost = error == cudaErrorIllegalAddress || error == cudaErrorDevicesUnavailable;
     free_allocations_of(chosen_device);
     destroy_pools_of(chosen_device);
     abandon_captures_of(chosen_device);

@@ -53,8 +53,7 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaS
 extern "C" int __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, cudaStream_t* stream) {
   if (configuration_count == 0) {
     const Machine::Lock lock(machine());
-    const Location where = Location::of_host_call();
-    machine().findings.report_failure(where, "a kernel must be launched, not called: write kernel<<<blocks, threads>>>(...)");
+    machine().findings.report_failure(Location::of_host_call(), "a kernel must be launched, not called: write kernel<<<blocks, threads>>>(...)");
     std::fflush(nullptr);
     std::_Exit(1);
   }

@@ -47,6 +47,9 @@ class RaceChecker : public Listener {
   bool is_flag_read(const Event& event);
   const std::vector<Touch>& rivals_of(const Grid& grid, Region& region);
 
+  // What a read by the host would race with now, or nothing.
+  std::string describe_pending_write(const Extent& extent);
+
  private:
   // An access that no thread makes.
   struct Outsider {

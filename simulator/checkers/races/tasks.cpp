@@ -110,6 +110,11 @@ std::optional<RaceChecker::Rival> RaceChecker::find_rival_thread(const Outsider&
   return std::nullopt;
 }
 
+std::string RaceChecker::describe_pending_write(const Extent& extent) {
+  const auto rival = find_rival({machine.host, extent, AccessKind::read, false});
+  return rival ? rival->deed() : "";
+}
+
 void RaceChecker::touch(Task& task, const Extent& extent, bool writes, const char* verb) {
   if (!extent.region) return;
   // A task's own accesses do not race, and `after` has the task itself.

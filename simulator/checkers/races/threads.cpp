@@ -57,6 +57,7 @@ class RaceCheck {
       repeats &= lanes & lanes << 1;
       lanes &= ~(repeats & repeats >> 1);
     }
+    if (is_read(request_.kind) && knows_only_barriers_ && request_.issuer < 0) lanes = record_plain_reads(history, lanes);
     for (const int lane : each(lanes)) {
       for (std::size_t offset = offsets[lane], end = offset + request_.size; offset < end;) {
         Page& page = history.page_at(offset);
@@ -182,6 +183,43 @@ class RaceCheck {
     Mark* marks = page.recording(is_store_ ? Page::last_write : Page::first_read) + first;
     for (int lane = 0; lane < warp_size; ++lane) marks[lane] = mark_of(number_, lane);
     return true;
+  }
+
+  // The usual case of any other read, as of a tile: a barrier has followed the write, and the cells
+  // are all on one page. Returns the lanes that need a closer look.
+  Lanes record_plain_reads(History& history, Lanes lanes) {
+    const Addresses& offsets = access_.offsets;
+    const std::size_t start = offsets[first_lane(lanes)] / Page::size * Page::size;
+    Page& page = history.page_at(start);
+    page.fit(request_.size);
+    const int shift = page.shift();
+    const std::size_t cells = request_.size >> shift, stray_bits = ~(Page::size - 1) | (request_.size - 1);
+    if (page.recorded(Page::first_atomic) || !warp_.order.pair_sync_time.empty() || (request_.size & (request_.size - 1))) return lanes;
+
+    const Mark* const writes = page.recorded(Page::last_write);
+    Mark* const oldest = page.recording(Page::first_read);
+    Mark* newest = page.recorded(Page::other_read);
+    const Event* const events = &checker_.events[0];
+    const std::uint32_t block = block_.serial, own_warp = warp_.index;
+    const Time barrier_time = block_.order.barrier_time, sync_time = warp_.order.sync_time;
+    const auto is_over = [&](Mark mark, int lane) {
+      const Event& event = events[event_in(mark)];
+      if (event.block != block || event.agent != agents::thread) return !mark || is_ordered(mark, lane);
+      return event.time < barrier_time || (event.warp == own_warp && (lane_in(mark) == lane || event.time < sync_time));
+    };
+    for (const int lane : each(lanes)) {
+      const std::size_t within = offsets[lane] - start, first = within >> shift;
+      bool is_usual = !(within & stray_bits);
+      for (std::size_t cell = first; is_usual && cell < first + cells; ++cell) is_usual = !writes || is_over(writes[cell], lane);
+      if (!is_usual) continue;
+      for (std::size_t cell = first; cell < first + cells; ++cell) {
+        const bool replaces_oldest = is_over(oldest[cell], lane);
+        if (!replaces_oldest && !newest) newest = page.recording(Page::other_read);
+        (replaces_oldest ? oldest : newest)[cell] = mark_of(number_, lane);
+      }
+      lanes &= ~only_lane(lane);
+    }
+    return lanes;
   }
 
   void visit(Page& page, std::size_t cell, int lane) {

@@ -2,7 +2,7 @@
 // runtime/host_accesses.cpp, including the calls that the compiler itself inserts.
 #pragma once
 
-#ifndef __CUDA_ARCH__
+#if defined(__CUDASIM__) && !defined(__CUDA_ARCH__)
 __asm__(
     ".set memcpy, cudasim_memmove\n"
     ".set memmove, cudasim_memmove\n"

@@ -84,7 +84,44 @@ CUDASIM_FLOAT_FORM(rsqrt)
 CUDASIM_FLOAT_FORM(sinpi)
 CUDASIM_FLOAT_FORM(y0)
 CUDASIM_FLOAT_FORM(y1)
+// Clang declares these float forms, and leaves their definitions to the toolkit.
+CUDASIM_FLOAT_FORM(acosh)
+CUDASIM_FLOAT_FORM(asinh)
+CUDASIM_FLOAT_FORM(atanh)
+CUDASIM_FLOAT_FORM(cbrt)
+CUDASIM_FLOAT_FORM(erf)
+CUDASIM_FLOAT_FORM(erfc)
+CUDASIM_FLOAT_FORM(exp2)
+CUDASIM_FLOAT_FORM(expm1)
+CUDASIM_FLOAT_FORM(lgamma)
+CUDASIM_FLOAT_FORM(log1p)
+CUDASIM_FLOAT_FORM(log2)
+CUDASIM_FLOAT_FORM(logb)
+CUDASIM_FLOAT_FORM(nearbyint)
+CUDASIM_FLOAT_FORM(rint)
+CUDASIM_FLOAT_FORM(round)
+CUDASIM_FLOAT_FORM(tgamma)
+CUDASIM_FLOAT_FORM(trunc)
 #undef CUDASIM_FLOAT_FORM
+#define CUDASIM_FLOAT_FORM(name) \
+  CUDASIM_INTRINSIC float name(float x, float y) { return name##f(x, y); }
+CUDASIM_FLOAT_FORM(copysign)
+CUDASIM_FLOAT_FORM(fdim)
+CUDASIM_FLOAT_FORM(fmax)
+CUDASIM_FLOAT_FORM(fmin)
+CUDASIM_FLOAT_FORM(hypot)
+CUDASIM_FLOAT_FORM(nextafter)
+CUDASIM_FLOAT_FORM(remainder)
+#undef CUDASIM_FLOAT_FORM
+CUDASIM_INTRINSIC float fma(float x, float y, float z) { return fmaf(x, y, z); }
+CUDASIM_INTRINSIC float remquo(float x, float y, int* quotient) { return remquof(x, y, quotient); }
+CUDASIM_INTRINSIC float scalbn(float x, int exponent) { return scalbnf(x, exponent); }
+CUDASIM_INTRINSIC float scalbln(float x, long exponent) { return scalblnf(x, exponent); }
+CUDASIM_INTRINSIC int ilogb(float x) { return ilogbf(x); }
+CUDASIM_INTRINSIC long lrint(float x) { return lrintf(x); }
+CUDASIM_INTRINSIC long lround(float x) { return lroundf(x); }
+CUDASIM_INTRINSIC long long llrint(float x) { return llrintf(x); }
+CUDASIM_INTRINSIC long long llround(float x) { return llroundf(x); }
 
 CUDASIM_HOST_DEVICE void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 CUDASIM_HOST_DEVICE void sincospi(float x, float* sine, float* cosine) {

@@ -4,14 +4,16 @@
 #ifdef __CUDA__
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
-#define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __cluster_dims__(...) __attribute__((annotate("cluster_dims", ##__VA_ARGS__)))
 #ifdef __CUDA_ARCH__
+#define __global__ __attribute__((global))
 #define __managed__ __device__
 #else
+// On the host a kernel is a stub that launches it, and a launch belongs to the line that calls that.
+#define __global__ __attribute__((global, nodebug))
 #define __managed__ __device__ __attribute__((section("cudasim_managed")))
 #endif
 

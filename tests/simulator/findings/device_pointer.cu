@@ -19,5 +19,5 @@ int main(int argc, char**) {
   std::vector<float> fixed(reals, reals + 8);    // <- here
   counter = 1;                                   // <- here
   free(values);                                  // <- here
-  assert(copy.size() == fixed.size());
+  assert(copy.size() == fixed.size() + size_t(fixed[argc]));
 }

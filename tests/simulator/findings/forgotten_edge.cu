@@ -1,6 +1,7 @@
-// expect: uninitialized
+// expect: race
+// says: kernel `produce`, launched at
+// says: No path of edges
 // prints: cudaErrorInvalidValue
-// Nodes with no edge between them run last first, so a forgotten edge shows.
 #include "../cases.cuh"
 
 __global__ void produce(int* value) { *value = 1; }

@@ -1,9 +1,14 @@
 // expect: host-pointer
+// says: takes a parameter by reference
+// says: The pointer was inside a struct
+// says: Pass the kernel a copy made with cudaMalloc
 // prints: 10
 // prints: 2
 // prints: cudaErrorIllegalAddress
 // prints: cudaErrorIllegalAddress
 // prints: cudaErrorIllegalAddress
+#include <cudasim.h>
+
 #include "../cases.cuh"
 
 struct Span {
@@ -60,15 +65,12 @@ int main() {
   by_reference<<<1, 1>>>(*pinned, *pinned);
   cudaDeviceSynchronize();
   printf("%d\n", *pinned);
-  by_reference<<<1, 1>>>(*pinned, local);
-  print_error_and_reset();
-
-  on_the_stack<<<1, 1>>>(&local);
-  print_error_and_reset();
+  cudasim::report_unnoticed_errors();
+  print_error_apart([&] { by_reference<<<1, 1>>>(*pinned, local); });
+  print_error_apart([&] { on_the_stack<<<1, 1>>>(&local); });
 
   const Span host_span{new int};
   Span* span = zeros<Span>(1);
   cudaMemcpy(span, &host_span, sizeof(Span), cudaMemcpyHostToDevice);
-  shallow_copy<<<1, 1>>>(span);
-  print_error_and_reset();
+  print_error_apart([&] { shallow_copy<<<1, 1>>>(span); });
 }

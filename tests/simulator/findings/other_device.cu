@@ -31,27 +31,22 @@ int main() {
   int *on_first = zeros(1), *managed, *from_pool;
   cudaMallocManaged(&managed, sizeof(int));
   cudaMallocAsync(&from_pool, sizeof(int), nullptr);
+  cudaDeviceSynchronize();
 
   cudaSetDevice(1);
   allowed<<<1, 1>>>(managed);
-  never_enabled<<<1, 1>>>(on_first);
-  print_error_and_reset();
+  int status = print_error_apart([=] { never_enabled<<<1, 1>>>(on_first); });
 
   cudaDeviceEnablePeerAccess(0, 0);
   allowed<<<1, 1>>>(on_first);
+  status &= print_error_apart([=] { pooled<<<1, 1>>>(from_pool); });
   cudaDeviceDisablePeerAccess(0);
-  disabled<<<1, 1>>>(on_first);
-  print_error_and_reset();
-
-  cudaDeviceEnablePeerAccess(0, 0);
-  pooled<<<1, 1>>>(from_pool);
-  print_error_and_reset();
+  status &= print_error_apart([=] { disabled<<<1, 1>>>(on_first); });
 
   cudaSetDevice(0);
   cudaDeviceEnablePeerAccess(1, 0);
   cudaSetDevice(1);
-  enabled_the_other_way<<<1, 1>>>(on_first);
-  print_error_and_reset();
+  status &= print_error_apart([=] { enabled_the_other_way<<<1, 1>>>(on_first); });
 
   cudaMemPool_t pool;
   cudaDeviceGetDefaultMemPool(&pool, 0);
@@ -59,4 +54,5 @@ int main() {
   cudaMemPoolSetAccess(pool, &access, 1);
   allowed<<<1, 1>>>(from_pool);
   print_error_and_reset();
+  return status;
 }

@@ -5,8 +5,6 @@
 // says: uses the index -1 in an array of type
 // says: kernels can only read
 // says: 36 bytes from byte 0 on do not fit in the 32-byte
-#include <algorithm>
-
 #include "../cases.cuh"
 
 __global__ void overrun(int* values, int n) {
@@ -32,7 +30,7 @@ __global__ void in_shared(int last) {
 }
 
 __global__ void inside_libraries(int* values, int n) {
-  std::swap(values[0], values[n]);                   // <- here
+  values[0] = __ldg(values + n);                     // <- here
   atomicAdd(&values[n], 1);                          // <- here
   memcpy(values + 2, values + n - 2, 3 * sizeof n);  // <- here
   memset(values, 0, (n + 1) * sizeof n);             // <- here

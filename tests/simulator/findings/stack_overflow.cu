@@ -23,8 +23,6 @@ int main() {
   int* out = zeros(4);
   big_but_legal<<<1, 4>>>(out, 99999);
   printf("%d\n", fetch(out));
-  endless<<<1, 1>>>(zeros(1));
-  print_error_and_reset();
-  too_big<<<1, 1>>>(zeros(1), 0);
-  print_error_and_reset();
+  const int status = print_error_apart([] { endless<<<1, 1>>>(zeros(1)); });
+  return status & print_error_apart([] { too_big<<<1, 1>>>(zeros(1), 0); });
 }

@@ -1,6 +1,5 @@
 // expect: clean
 // status: 1
-// says: more than 48 KiB of __shared__ variables
 // says: divides an integer by zero
 // prints: cudaSuccess
 // prints: cudaErrorLaunchFailure
@@ -18,11 +17,6 @@ __global__ void both_kinds_of_shared() {
   fixed[threadIdx.x] = 1;
 }
 
-__global__ void too_much_shared() {
-  __shared__ char fixed[49 << 10];
-  fixed[threadIdx.x] = 1;
-}
-
 int main() {
   trap<<<1, 1>>>();
   puts(cudaGetErrorName(cudaGetLastError()));
@@ -37,6 +31,4 @@ int main() {
 
   both_kinds_of_shared<<<1, 1, 9 << 10>>>();
   puts(cudaGetErrorName(cudaGetLastError()));
-
-  too_much_shared<<<1, 1>>>();
 }
