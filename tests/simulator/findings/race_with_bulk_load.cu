@@ -36,10 +36,14 @@ __global__ void only_one_thread_waits(const int* in, int* out) {
 __global__ void parity_never_flips(const int* in, int* out) {
   Stage& s = new_stage();
   for (int round = 0; round < 2; ++round) {
-    if (threadIdx.x == 32) arrive_expecting(s.full, 256);
-    if (threadIdx.x == 32) bulk_load(s.tile, in, 256, s.full);  // <- here
-    if (threadIdx.x == 0) wait(s.full, 0);
-    if (threadIdx.x == 0) out[round] = s.tile[0];
+    if (threadIdx.x == 0) {
+      wait(s.full, 0);
+      out[round] = s.tile[0];
+    }
+    if (threadIdx.x == 1) {
+      arrive_expecting(s.full, 256);
+      bulk_load(s.tile, in, 256, s.full);  // <- here
+    }
     __syncthreads();
   }
 }
