@@ -46,6 +46,7 @@
 #include "cudasim/cache_hints.h"
 #include "cudasim/device_runtime.h"
 #include "cudasim/dpx.h"
+#include "cudasim/float_forms.h"
 #include "cudasim/intrinsics.h"
 #include "cudasim/math.h"
 #include "cudasim/texture_reads.h"

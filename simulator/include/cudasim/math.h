@@ -65,69 +65,6 @@ inline long long llmax(long long a, long long b) { return max(a, b); }
 inline unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
 inline unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }
 
-// The float forms under the names of the double ones.
-#define CUDASIM_FLOAT_FORM(name) \
-  CUDASIM_INTRINSIC float name(float x) { return name##f(x); }
-CUDASIM_FLOAT_FORM(cospi)
-CUDASIM_FLOAT_FORM(cyl_bessel_i0)
-CUDASIM_FLOAT_FORM(cyl_bessel_i1)
-CUDASIM_FLOAT_FORM(erfcinv)
-CUDASIM_FLOAT_FORM(erfcx)
-CUDASIM_FLOAT_FORM(erfinv)
-CUDASIM_FLOAT_FORM(exp10)
-CUDASIM_FLOAT_FORM(j0)
-CUDASIM_FLOAT_FORM(j1)
-CUDASIM_FLOAT_FORM(normcdf)
-CUDASIM_FLOAT_FORM(normcdfinv)
-CUDASIM_FLOAT_FORM(rcbrt)
-CUDASIM_FLOAT_FORM(rsqrt)
-CUDASIM_FLOAT_FORM(sinpi)
-CUDASIM_FLOAT_FORM(y0)
-CUDASIM_FLOAT_FORM(y1)
-// Clang declares these float forms, and leaves their definitions to the toolkit.
-CUDASIM_FLOAT_FORM(acosh)
-CUDASIM_FLOAT_FORM(asinh)
-CUDASIM_FLOAT_FORM(atanh)
-CUDASIM_FLOAT_FORM(cbrt)
-CUDASIM_FLOAT_FORM(erf)
-CUDASIM_FLOAT_FORM(erfc)
-CUDASIM_FLOAT_FORM(exp2)
-CUDASIM_FLOAT_FORM(expm1)
-CUDASIM_FLOAT_FORM(lgamma)
-CUDASIM_FLOAT_FORM(log1p)
-CUDASIM_FLOAT_FORM(log2)
-CUDASIM_FLOAT_FORM(logb)
-CUDASIM_FLOAT_FORM(nearbyint)
-CUDASIM_FLOAT_FORM(rint)
-CUDASIM_FLOAT_FORM(round)
-CUDASIM_FLOAT_FORM(tgamma)
-CUDASIM_FLOAT_FORM(trunc)
-#undef CUDASIM_FLOAT_FORM
-#define CUDASIM_FLOAT_FORM(name) \
-  CUDASIM_INTRINSIC float name(float x, float y) { return name##f(x, y); }
-CUDASIM_FLOAT_FORM(copysign)
-CUDASIM_FLOAT_FORM(fdim)
-CUDASIM_FLOAT_FORM(fmax)
-CUDASIM_FLOAT_FORM(fmin)
-CUDASIM_FLOAT_FORM(hypot)
-CUDASIM_FLOAT_FORM(nextafter)
-CUDASIM_FLOAT_FORM(remainder)
-#undef CUDASIM_FLOAT_FORM
-CUDASIM_INTRINSIC float fma(float x, float y, float z) { return fmaf(x, y, z); }
-CUDASIM_INTRINSIC float remquo(float x, float y, int* quotient) { return remquof(x, y, quotient); }
-CUDASIM_INTRINSIC float scalbn(float x, int exponent) { return scalbnf(x, exponent); }
-CUDASIM_INTRINSIC float scalbln(float x, long exponent) { return scalblnf(x, exponent); }
-CUDASIM_INTRINSIC int ilogb(float x) { return ilogbf(x); }
-CUDASIM_INTRINSIC long lrint(float x) { return lrintf(x); }
-CUDASIM_INTRINSIC long lround(float x) { return lroundf(x); }
-CUDASIM_INTRINSIC long long llrint(float x) { return llrintf(x); }
-CUDASIM_INTRINSIC long long llround(float x) { return llroundf(x); }
-
-CUDASIM_HOST_DEVICE void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
-CUDASIM_HOST_DEVICE void sincospi(float x, float* sine, float* cosine) {
-  sincospif(x, sine, cosine);
-}
-
 CUDASIM_INTRINSIC float __exp2f(float x) {
   float result;
   __asm__("ex2.approx.f32 %0, %1;" : "=f"(result) : "f"(x));

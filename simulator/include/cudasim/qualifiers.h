@@ -12,7 +12,8 @@
 #define __global__ __attribute__((global))
 #define __managed__ __device__
 #else
-// On the host a kernel is a stub that launches it, and a launch belongs to the line that calls that.
+// On the host a kernel is a stub that launches it, and a launch belongs to the line that calls
+// that.
 #define __global__ __attribute__((global, nodebug))
 #define __managed__ __device__ __attribute__((section("cudasim_managed")))
 #endif
