@@ -65,6 +65,9 @@ inline long long llmax(long long a, long long b) { return max(a, b); }
 inline unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
 inline unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }
 
+CUDASIM_INTRINSIC double nan(const char* /*tag*/) { return __builtin_nan(""); }
+CUDASIM_INTRINSIC float nanf(const char* /*tag*/) { return __builtin_nanf(""); }
+
 CUDASIM_INTRINSIC float __exp2f(float x) {
   float result;
   __asm__("ex2.approx.f32 %0, %1;" : "=f"(result) : "f"(x));
