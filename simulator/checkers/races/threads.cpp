@@ -96,6 +96,8 @@ class RaceCheck {
     if (knows_only_barriers_ && earlier.block == block_.serial && earlier.agent == agents::thread) {
       return earlier.time < block_.order.barrier_time || (earlier.warp == warp_.index && is_ordered_in_warp(earlier, lane_in(mark), actor_of(lane)));
     }
+    // A proxy fence that lanes run together does not order them.
+    if (needs_proxy_fence(earlier) && !lacks_only_proxy_fence(mark, lane)) return false;
     return is_ordered_for_all(event_in(mark)) || is_ordered_for_lane(earlier, lane_in(mark), actor_of(lane));
   }
 

@@ -52,7 +52,17 @@ __global__ void exits_too_soon(int* out) {
   commit_stores();
 }
 
+__global__ void proxy_fence_is_no_barrier(int* out) {
+  __shared__ __align__(16) int tile[32];
+  tile[threadIdx.x] = 1;
+  proxy_fence();
+  if (threadIdx.x == 0) bulk_store(out, tile, sizeof tile);  // <- here
+  commit_stores();
+  wait_for_reads<0>();
+}
+
 int main() {
+  proxy_fence_is_no_barrier<<<1, 32>>>(zeros(32));
   for (const auto kernel :
        {no_proxy_fence, no_commit, miscounted_wait, waits_only_for_the_read, exits_too_soon}) {
     kernel<<<1, 1>>>(zeros(8));
