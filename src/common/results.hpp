@@ -41,11 +41,12 @@ struct Timing {
   double spread_ms;  // the width of the middle half of the samples
 };
 
-// What the simulator reports in place of a time.
+// What the simulator reports in place of a time: totals for one run of a step, then means.
 struct AccessCounts {
-  double sectors_per_request;
-  uint64_t bank_conflicts;
-  double active_lanes;
+  uint64_t global_bytes;  // in whole sectors, as the hardware moves them
+  uint64_t shared_wavefronts, bank_conflicts, atomics, launches;
+  double sector_efficiency;  // the share of global_bytes that the lanes asked for
+  double sectors_per_request, active_lanes;
 };
 
 // One step of one experiment.
@@ -96,9 +97,15 @@ inline std::string of(const std::string& lesson, const Row& row) {
     fields += field("median_ms", "null");
   }
   if (row.counts) {
-    fields += field("sectors_per_request", format("%.6g", row.counts->sectors_per_request)) +
-              field("bank_conflicts", std::to_string(row.counts->bank_conflicts)) +
-              field("active_lanes", format("%.6g", row.counts->active_lanes));
+    const AccessCounts& counts = *row.counts;
+    fields += field("sectors_per_request", format("%.6g", counts.sectors_per_request)) +
+              field("bank_conflicts", std::to_string(counts.bank_conflicts)) +
+              field("active_lanes", format("%.6g", counts.active_lanes)) +
+              field("global_bytes", std::to_string(counts.global_bytes)) +
+              field("sector_efficiency", format("%.6g", counts.sector_efficiency)) +
+              field("shared_wavefronts", std::to_string(counts.shared_wavefronts)) +
+              field("atomics", std::to_string(counts.atomics)) +
+              field("launches", std::to_string(counts.launches));
   }
   return "{" + fields + "}";
 }

@@ -19,7 +19,7 @@ namespace ladder::simulation {
 
 constexpr bool active = true;
 
-// Turns what the simulator cannot do, such as cuBLAS or inline PTX, into a missing feature.
+// Turns what the simulator cannot do, such as mapping virtual memory, into a missing feature.
 inline void run(const Action& work) {
   try {
     work();
@@ -29,11 +29,22 @@ inline void run(const Action& work) {
 }
 
 inline std::optional<AccessCounts> run_and_count(const Action& work) {
-  cudasim::Counts counts{};
-  run([&] { counts = cudasim::profile(work); });
-  const auto mean = [](double total, double requests) { return total / std::max(requests, 1.0); };
-  return AccessCounts{mean(counts.global_sectors, counts.global_requests), counts.bank_conflicts,
-                      mean(counts.active_lanes, counts.global_requests + counts.shared_requests)};
+  const uint64_t earlier_launches = cudasim::launched().grids;
+  cudasim::Counts seen{};
+  run([&] { seen = cudasim::profile(work); });
+
+  constexpr int sector_bytes = 32;
+  const auto ratio = [](double part, double whole) { return part / std::max(whole, 1.0); };
+  AccessCounts counts{};
+  counts.global_bytes = seen.global_sectors * sector_bytes;
+  counts.shared_wavefronts = seen.shared_wavefronts;
+  counts.bank_conflicts = seen.bank_conflicts;
+  counts.atomics = seen.global_atomics;
+  counts.launches = cudasim::launched().grids - earlier_launches;
+  counts.sector_efficiency = ratio(seen.global_bytes_used, counts.global_bytes);
+  counts.sectors_per_request = ratio(seen.global_sectors, seen.global_requests);
+  counts.active_lanes = ratio(seen.active_lanes, seen.global_requests + seen.shared_requests);
+  return counts;
 }
 
 inline int findings() { return cudasim::findings(); }

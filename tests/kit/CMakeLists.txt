@@ -3,6 +3,12 @@ ladder_add_program(flawed_lesson "${CMAKE_CURRENT_SOURCE_DIR}/flawed_lesson.cu")
 ladder_add_test(kit.flawed_lesson GPU ${on_simulator_must_run}
                 COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/flawed_lesson.sh" "${bin}/flawed_lesson")
 
+if(ladder_backend STREQUAL "cpu")
+  ladder_add_program(counted_lesson "${CMAKE_CURRENT_SOURCE_DIR}/counted_lesson.cu")
+  ladder_add_test(kit.counted_lesson MUST_RUN COMMAND bash
+                  "${CMAKE_CURRENT_SOURCE_DIR}/counted_lesson.sh" "${bin}/counted_lesson")
+endif()
+
 # Real lessons meet made-up GPUs. That takes nvcc, since the simulator always runs the quick size.
 # Lesson 28 stands for what they need: cuBLAS and sm_75.
 if(ladder_backend STREQUAL "gpu" AND TARGET 28_async_copy_pipeline AND TARGET 12_profiling_debug)

@@ -23,6 +23,6 @@ expect 77 "0 passed" "$1" --flaw no_checks
 if [[ $LADDER_BACKEND == gpu ]]; then
   expect 0 "cached: the data fits in L2" "$1"
 else
-  expect 0 "sectors/request" "$1" --json rows.json
+  expect 0 "step bytes efficiency" "$1" --json rows.json
   expect 1 "^ ?$" grep '"median_ms": [0-9]' rows.json
 fi

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Lesson 32 refuses a bad video, gives the same frames by file and by pipe with any number of
-# buffers, and keeps the finished frames of a stream that is cut short or stalls.
+# buffers, and keeps the finished frames of a stream that is cut short, stalls or is interrupted.
 set -u
 # shellcheck source=tests/expect.sh
 source "$(dirname "$0")/../expect.sh"
@@ -56,3 +56,23 @@ stall() {
 }
 stall | "$lesson" --input - --output - >live.y4m 2>report.txt
 [[ -e delivered ]]
+
+# Ctrl-C ends an endless stream, most likely while a kernel runs. It comes once 7 frames are out.
+endless() {
+  cat in.y4m
+  while tail -n +2 in.y4m; do :; done
+}
+for _ in {1..5}; do
+  : >stopped.y4m
+  "$lesson" --input - --output - < <(endless 2>/dev/null) >stopped.y4m 2>report.txt &
+  running=$!
+  while (($(wc -c <stopped.y4m) < $(bytes_up_to 7))); do
+    kill -0 $running
+    sleep 0.05
+  done
+  kill -INT $running
+  wait $running
+  frames=$(sed -n 's/^  wrote \([0-9]*\) frames.*/\1/p' report.txt)
+  [[ $(wc -c <stopped.y4m) == $(bytes_up_to "$frames") ]]
+  head -c "$(bytes_up_to 7)" stopped.y4m | cmp - serial.y4m
+done

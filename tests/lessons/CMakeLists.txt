@@ -21,7 +21,12 @@ foreach(name IN LISTS ladder_lessons)
     ladder_add_test(script.${number}_arguments COMMAND bash
                     "${CMAKE_CURRENT_SOURCE_DIR}/no_arguments.sh" "${bin}/${name}")
   endif()
-  ladder_add_test(lesson.${name} GPU ${on_simulator_must_run} COMMAND "${bin}/${name}" ${quick})
+  if(ladder_backend STREQUAL "cpu")
+    ladder_add_test(lesson.${name} MUST_RUN COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/every_step.sh"
+                    "${bin}/${name}" ${quick})
+  else()
+    ladder_add_test(lesson.${name} GPU COMMAND "${bin}/${name}" ${quick})
+  endif()
 
   file(GLOB scripts CONFIGURE_DEPENDS ${number}_*.sh)
   foreach(script IN LISTS scripts)
@@ -54,7 +59,7 @@ if(ladder_backend STREQUAL "cpu")
   ladder_plant_bug(barrier_removed ${transpose} ${transpose} "s/__syncthreads..//"
                    "05_shared_memory.cu:[0-9]+: error: race")
   ladder_plant_bug(kernel_emptied ${transpose} ${transpose} "s/if .4 . y < at.width.*/if (false) {/"
-                   "swizzled tile [0-9. ]+ PASS vectorised [0-9. ]+ FAIL: index 0 is -?nan")
+                   "swizzled tile [0-9.% ]+ PASS vectorised [-0-9.% ]+ FAIL: index 0 is -?nan")
   ladder_plant_bug(second_barrier_removed 3_practical/11_matrix_multiply.cu
                    3_practical/11_matrix_multiply/plain_kernels.cuh "/nobody still reads/d"
                    "plain_kernels.cuh:[0-9]+: error: race")

@@ -115,6 +115,8 @@ __global__ void __launch_bounds__(T::threads, T::resident_blocks)
     if (stage < slices_left) copier.copy_next(ring[stage]);
     __pipeline_commit();
   }
+  // Operands are read one turn early, even after the last slice, where a short K has put nothing.
+  if (slices_left < stages) copier.copy(ring[slices_left], /*start=*/0, /*length=*/0);
   await_oldest_slice();
   operands[0].read(ring[current], 0, square);
 
