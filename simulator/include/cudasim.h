@@ -58,6 +58,10 @@ Launched launched();
 // right program gives the same answer both ways.
 void reverse_blocks(bool reversed);
 
+// A write to this memory that the host has not waited for, as in "the copy at FILE:LINE writes it".
+// Empty if host code may read the memory now.
+std::string pending_write(const void* pointer, std::size_t size);
+
 // Reports will call the allocation that holds `pointer` by this name.
 void name_allocation(const void* pointer, const std::string& name);
 

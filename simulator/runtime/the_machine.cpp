@@ -111,6 +111,14 @@ void reverse_blocks(bool reversed) {
   machine().reverses_blocks = reversed;
 }
 
+std::string pending_write(const void* pointer, std::size_t size) {
+  const Machine::Lock lock(machine());
+  while (machine().tasks.run()) continue;
+  Region* region = machine().memory.find(address_of(pointer));
+  if (!region || !region->contains(address_of(pointer), size)) return "";
+  return machine().part_if_made<RaceChecker>()->describe_pending_write({region, address_of(pointer) - region->begin, size});
+}
+
 void name_allocation(const void* pointer, const std::string& name) {
   const Machine::Lock lock(machine());
   if (Region* region = machine().memory.find(address_of(pointer))) region->label = name;
