@@ -2,6 +2,7 @@
 
 #include "driver/error.h"
 #include "driver/ir/accesses.h"
+#include "driver/ir/alignments.h"
 #include "driver/ir/annotations.h"
 #include "driver/ir/child_launches.h"
 #include "driver/ir/module.h"
@@ -95,6 +96,7 @@ Image make_image(const std::string& ir_text, const Diagnostics& warnings, const 
   note_linkage(module, places, image);
   ir::wrap_pointers_into_variables(module);
   ir::lower_child_launches(module);
+  ir::trust_casts(module);
   ir::keep_accesses(module, places);
   const std::string directives = ir::take_annotations(module) + unchecked_calls(warnings, places) +
                                  ir::take_shared_aliases(module);

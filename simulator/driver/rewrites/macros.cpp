@@ -24,7 +24,8 @@ std::vector<size_t> occurrences(std::string_view code, std::string_view name, si
 MacroArgument macro_argument_at(const SourceFile& file, size_t offset) {
   const std::string& code = file.code();
   size_t commas = 0;
-  for (int depth = 0; offset-- > 0 && code[offset] != ';';) {
+  for (int depth = 0; offset > 0 && code[offset - 1] != ';';) {
+    --offset;
     depth += (code[offset] == ')') - (code[offset] == '(');
     if (depth == 0 && code[offset] == ',') ++commas;
     if (depth >= 0) continue;

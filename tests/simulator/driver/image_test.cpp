@@ -18,6 +18,53 @@ TEST_F(Image, AStructIsCopiedInPiecesAsWideAsItsAlignment) {
   EXPECT_PRED2(has, image_of(source, "-DTYPE=Big"), "__cudasim_memcpy");
 }
 
+TEST_F(Image, ACastMakesOneWideAccess) {
+  const std::string image = image_of(R"(struct alignas(16) Pack { short parts[8]; };
+    struct Tiles { short a[64]; };
+    __global__ void k(float* g, int i) {
+      __shared__ float tile[8][32];
+      __shared__ Tiles tiles;
+      extern __shared__ char bytes[];
+      float own[4];
+      *(float4*)&tile[1][i] = *(float4*)&g[i];
+      reinterpret_cast<float4&>(tile[i][4]) = reinterpret_cast<float4*>(&g[i + 4])[0];
+      *(float4*)own = *(float4*)&tile[i][0];
+      ((Pack*)bytes)[i] = *(Pack*)&tiles.a[i];
+      *(float2*)&tile[0][2] = make_float2(own[0] + own[1], own[2] + own[3]);
+      ((unsigned*)bytes)[i] = *(unsigned*)&tiles.a[i];
+    })");
+  EXPECT_EQ(count(image, "ld.global."), 2);
+  EXPECT_EQ(count(image, "ld.shared."), 3);
+  EXPECT_EQ(count(image, "st.shared."), 5);
+}
+
+TEST_F(Image, WhatIsNotAlignedIsNotTakenToBe) {
+  expect_output(build_and_run(R"(#include <cstring>
+    struct __attribute__((packed)) Packed { char tag; int one, two[2]; };
+    struct Plain { float a, b, c, d; };
+    __global__ void k(char* bytes, int i) {
+      __shared__ __align__(16) Plain aligned[2];
+      Packed* packed = (Packed*)bytes;
+      packed->one = packed->two[i] = 1;
+      ((Packed*)(bytes + 2))->one = 2;
+      Plain* plain = (Plain*)(bytes + 4);
+      Plain own = *(Plain*)(bytes + 4);
+      aligned[i] = *plain;
+      memcpy(&own, bytes + 1, sizeof own);
+      std::memcpy(&own, &bytes[i], sizeof own);
+      plain[i] = own;
+      *(Plain*)(bytes + 4) = *(Plain*)(bytes + 24);
+    }
+    int main() {
+      char* bytes;
+      cudaMalloc(&bytes, 64);
+      cudaMemset(bytes, 0, 64);
+      k<<<1, 1>>>(bytes, 1);
+      return cudaFree(bytes);
+    })"),
+                "");
+}
+
 TEST_F(Image, StoresAndBarriersStayApart) {
   const std::string image = image_of(R"(__global__ void k(int* p, int c) {
       *p = 1;

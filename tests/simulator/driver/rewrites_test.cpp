@@ -30,7 +30,8 @@ std::string rewritten(Rewrite rewrite, std::string marked) {
   return text;
 }
 
-std::string launch(std::string before, std::string kernel, std::string configuration) {
+std::string launch(const std::string& before, const std::string& kernel,
+                   const std::string& configuration) {
   std::string text = before + "::cudasim::launch_from_kernel([&]{" + kernel +
                      "<<<CUDASIM_CONFIGURE(" + configuration + ")>>>(x);});";
   text.erase(std::remove(text.begin(), text.end(), ' '), text.end());
