@@ -41,18 +41,15 @@ const Row* rows_of_register(const Warp& warp, std::uint32_t number) {
 // Null if the store is not to local memory.
 const Row* local_row_stored_to(Warp& warp, int lane, const ptx::Statement& store) {
   const ptx::Operand& base = store.operands.front().items.front();
-  Address address = 0;
+  const bool is_register = base.kind == ptx::Operand::reg;
+  Address address = warp.local_size();
   if (base.kind == ptx::Operand::in_frame) {
     address = 4 * Address{warp.frame().first_local} + base.index + base.offset;
-  } else if (base.kind != ptx::Operand::reg) {
-    return nullptr;
-  } else if (store.has("local")) {
+  } else if (is_register && store.has("local")) {
     address = (*rows_of_register(warp, base.index))[lane] + std::uint32_t(base.offset);
-  } else if (warp.frame().routine.body.registers[base.index].bits == 64) {
+  } else if (is_register && warp.frame().routine.body.registers[base.index].bits == 64) {
     address =
         value_in<Address>(rows_of_register(warp, base.index), lane) + base.offset - local_window;
-  } else {
-    return nullptr;
   }
   return address < warp.local_size() ? warp.local_rows() + address / 4 : nullptr;
 }

@@ -16,7 +16,7 @@ int first_of_warpgroup(const Warp& warp) { return warp.index / warpgroup_warps *
 
 // Runs `run` once all lanes have come.
 template <class Run>
-Action for_whole_warpgroup(const char* name, Run run) {
+Action for_whole_warpgroup(const char* name, const Run& run) {
   return action([=](Warp& warp, Lanes lanes) {
     const int threads = warp.block.grid.threads_per_block - first_of_warpgroup(warp) * warp_size;
     if (threads < warpgroup_warps * warp_size) {

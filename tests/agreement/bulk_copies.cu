@@ -1,6 +1,8 @@
 // Bulk copies and reductions with no tensor map, in each direction, and st.async and red.async.
 
+#include <algorithm>
 #include <cstring>
+#include <iterator>
 
 #include "hopper_instructions.cuh"
 
@@ -138,7 +140,7 @@ bool reduces(void (*kernel)(uint4*), const Chunk<T>& old, const Chunk<T>& brough
   std::memcpy(values + 1, brought, 16);
   kernel<<<1, 1>>>(values);
   EXPECT_OK(cudaDeviceSynchronize());
-  return std::memcmp(values, wanted, 16) == 0;
+  return std::equal(std::begin(wanted), std::end(wanted), reinterpret_cast<T*>(values));
 }
 
 void check_reductions() {

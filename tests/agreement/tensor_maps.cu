@@ -47,11 +47,13 @@ __global__ void copy_box(const __grid_constant__ CUtensorMap map, Copy copy, uin
   if (threadIdx.x == 0) {
     PTX("prefetch.tensormap [%0];", "l"(&map));
     arrive_expecting(landed, copy.direction == loading ? copy.bytes : 0);
+    // NOLINTBEGIN(bugprone-branch-clone): they differ only in code for sm_90a
     COPY_OF_RANK(1, "{%3}")
     COPY_OF_RANK(2, "{%3, %4}")
     COPY_OF_RANK(3, "{%3, %4, %5}")
     COPY_OF_RANK(4, "{%3, %4, %5, %6}")
     COPY_OF_RANK(5, "{%3, %4, %5, %6, %7}")
+    // NOLINTEND(bugprone-branch-clone)
     commit_stores();
     wait_for_reads<0>();
   }
