@@ -18,7 +18,7 @@ struct Conversion {
 
   FloatForm source_form() const {
     FloatForm form(from);
-    form.flushes = flushes && from == "f32";
+    form.flushes = flushes && from == "f32" && to != "f16";
     return form;
   }
   FloatForm result_form() const {
@@ -121,10 +121,33 @@ Formula integer_to_float(const Conversion& conversion) {
   };
 }
 
+// A NaN on its way to or from a double keeps its sign, and as much of its fraction as fits.
+Bits moved_nan(Bits nan, FloatFormat from, FloatFormat to) {
+  const Bits fraction = nan << (64 - from.fraction_bits) >> (64 - to.fraction_bits);
+  return (nan & from.sign() ? to.sign() : 0) | (to.largest() + 1) | to.quiet_bit() | fraction;
+}
+
+// cvt.rna.tf32 is integer arithmetic on a GPU, which shows in what becomes of a NaN.
+Formula to_nearest_tf32(bool stays_finite) {
+  return [=](const Operands& x) {
+    constexpr Bits last_place = 0x2000;
+    const auto is_finite = [](Bits bits) {
+      return (bits & low_bits(31)) <= formats::f32.largest();
+    };
+    const Bits rounded = (is_finite(x.a) ? x.a + last_place / 2 : x.a) & -last_place;
+    return stays_finite && !is_finite(rounded) ? rounded - last_place : rounded;
+  };
+}
+
 Formula between_floats(const Conversion& conversion) {
   const FloatForm from = conversion.source_form(), to = conversion.result_form();
   const int unused = conversion.to == "tf32" ? 32 - to.format.bits() : 0;
+  if (unused && to.rounding == Rounding::nearest_away) return to_nearest_tf32(to.stays_finite);
+  const bool keeps_nan = (from.is_double() || to.is_double()) && !to.is_fraction;
   Formula one = [=, makes_whole = conversion.makes_whole](const Operands& x) {
+    if (keeps_nan && from.format.is_nan(x.a)) {
+      return moved_nan(from.flushes ? from.format.canonical_nan() : x.a, from.format, to.format);
+    }
     const double value = from.read(x.a);
     return to.write(makes_whole ? whole_number(value, to.rounding) : value) << unused;
   };

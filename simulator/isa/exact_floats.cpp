@@ -45,7 +45,7 @@ double in_direction(Rounding rounding, ExactOperation operation, double a, doubl
 
 // Processors differ in which NaN they give. For doubles a GPU passes an operand's on.
 double with_gpu_nan(double result, double a, double b = 0, double c = 0) {
-  constexpr Bits quiet = Bits{1} << 51, invalid = Bits{0xfff8} << 48;
+  constexpr Bits quiet = formats::f64.quiet_bit(), invalid = Bits{0xfff8} << 48;
   const double passed_on = b != b ? b : c != c ? c : a;
   const Bits nan = passed_on != passed_on ? bit_cast<Bits>(passed_on) | quiet : invalid;
   return result != result ? bit_cast<double>(nan) : result;

@@ -29,9 +29,12 @@ double FloatForm::read(Bits bits) const {
 Bits FloatForm::write(double value) const {
   if (is_fraction) value = value > 0 ? std::min(value, 1.0) : 0;
   if (has_floor && value <= 0) value = 0;
-  const Bits bits =
-      is_double() ? bit_cast<Bits>(value) : format.round(value, rounding, stays_finite);
-  return flushes ? format.flushed(bits) : bits;
+  if (is_double()) return flushes ? format.flushed(bit_cast<Bits>(value)) : bit_cast<Bits>(value);
+  const Bits bits = format.round(value, rounding, stays_finite);
+  // What only a subnormal's coarser steps would round up to a normal number is flushed too.
+  const bool is_tiny = flushes && (format.round(2 * value, rounding, false) & ~format.sign()) <
+                                      2 * format.smallest_normal();
+  return is_tiny ? bits & format.sign() : bits;
 }
 
 std::optional<Rounding> take_rounding(Decoder& decoder) {

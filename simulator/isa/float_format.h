@@ -30,6 +30,7 @@ struct FloatFormat {
   constexpr Bits sign() const { return Bits{1} << (bits() - 1); }
   constexpr Bits canonical_nan() const { return sign() - 1; }
   constexpr Bits smallest_normal() const { return Bits{1} << fraction_bits; }
+  constexpr Bits quiet_bit() const { return smallest_normal() / 2; }
   constexpr Bits largest() const { return sign() - 1 - (has_infinity ? smallest_normal() : 1); }
 
   constexpr bool is_nan(Bits bits) const { return (bits & ~sign()) > largest() + has_infinity; }

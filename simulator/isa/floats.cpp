@@ -84,6 +84,7 @@ Formula take_formula(Decoder& decoder, const FloatForm& form) {
   }
   if (is_named(decoder, {"abs", "neg"})) {
     return [=, negates = decoder.name() == "neg"](const Operands& x) {
+      if (form.is_double() && form.format.is_nan(x.a)) return x.a | form.format.quiet_bit();
       return form.write(form.read(negates ? x.a ^ sign : x.a & ~sign));
     };
   }

@@ -65,7 +65,9 @@ Action decode_video(Decoder& decoder, std::string_view name, int count) {
     Signed total = join == none ? 0 : Signed(x.c);
     for (int i = 0; i < count; ++i) {
       Signed value = operation(element_of(x.a, i, bits, a_type), element_of(x.b, i, bits, b_type));
-      if (saturates) value = Signed(clamp_to(bits, result.is_signed(), value));
+      // Whatever the ISA says, a GPU saturates a whole unsigned word only from below.
+      const int room = bits == 32 && !result.is_signed() ? 63 : bits;
+      if (saturates) value = Signed(clamp_to(room, result.is_signed(), value));
       if (join == none) total |= Signed((value & low_bits(bits)) << i * bits);
       if (join == sum) total += value;
       if (join == least) total = std::min(total, value);
