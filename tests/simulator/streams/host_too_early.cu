@@ -10,10 +10,10 @@ __managed__ int answer;
 __global__ void give_answer() { answer = 1; }
 
 int main() {
-  int *managed, *pinned, *device = zeros(1), registered[64] = {};
+  int *managed, *pinned, *device = zeros(1), *registered = new int[64]();
   cudaMallocManaged(&managed, 2 * sizeof(int));
   cudaMallocHost(&pinned, sizeof(int));
-  cudaHostRegister(registered, sizeof registered, cudaHostRegisterDefault);
+  cudaHostRegister(registered, 64 * sizeof(int), cudaHostRegisterDefault);
   cudaStream_t stream, other;
   cudaStreamCreate(&stream);
   cudaStreamCreate(&other);
