@@ -8,6 +8,7 @@
 #include "driver/ir/module.h"
 #include "driver/ir/places.h"
 #include "driver/ir/refusals.h"
+#include "driver/ir/unions.h"
 #include "driver/ir/variables.h"
 #include "driver/text.h"
 
@@ -96,6 +97,7 @@ Image make_image(const std::string& ir_text, const Diagnostics& warnings, const 
   note_linkage(module, places, image);
   ir::wrap_pointers_into_variables(module);
   ir::lower_child_launches(module);
+  ir::keep_unions_whole(module);
   ir::trust_casts(module);
   ir::keep_accesses(module, places);
   const std::string directives = ir::take_annotations(module) + unchecked_calls(warnings, places) +

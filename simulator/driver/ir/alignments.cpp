@@ -73,7 +73,7 @@ class FunctionAligner {
   // The operands are a type, a pointer, a step over such types, and then steps into one.
   Origin origin_of_element(const std::vector<std::string_view>& operands) const {
     const std::string_view type = words(operands[0]).back();
-    const Origin base = origin_of(operands[1]);
+    Origin base = origin_of(operands[1]);
     if (!scalar_in(type).empty()) return {scalar_in(type), base.in_struct, base.in_variable};
     if (operands.size() < 4 || starts_with(operands[3], "!")) return base;
     return {"", base.in_struct || !starts_with(type, "["), base.in_variable};

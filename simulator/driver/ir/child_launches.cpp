@@ -1,7 +1,9 @@
 #include "driver/ir/child_launches.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "driver/ir/layouts.h"
 #include "driver/text.h"
 
 namespace cudasim::driver::ir {
@@ -18,18 +20,32 @@ std::string parameter_for(std::string_view argument) {
   return parameter;
 }
 
+// A struct goes as plain words, for the reason that unions.h gives. Its cast is added to `code`.
+std::string flattened(const Module& module, std::string_view argument, const std::string& name,
+                      std::string& code) {
+  if (!contains(argument, " byval(")) return std::string(argument);
+  const std::string type(list_items(after(argument, " byval(")).front());
+  const std::string flat = flat_type(Layouts(module).of(type));
+  code += "  " + name + " = bitcast " + type + "* " + std::string(words(argument).back()) + " to " +
+          flat + "*\n";
+  return flat + "* byval(" + flat + ") align " +
+         std::to_string(leading_number(after(argument, " align "))) + ' ' + name;
+}
+
 // `call void KERNEL(arguments)`, where KERNEL is a name or a pointer.
 std::string launch(Module& module, const std::string& call, const std::string& function) {
   const std::string_view kernel = before(after(call, " void "), "(");
-  std::string types, parameters, values;
+  std::string types, parameters, values, casts;
   for (const std::string_view argument : list_items(after(call, "("))) {
     types.append(types.empty() ? "" : ", ").append(type_of(argument));
-    parameters += ", " + parameter_for(argument);
-    values.append(", ").append(argument);
+    const std::string passed =
+        flattened(module, argument, '%' + function + '.' + std::to_string(values.size()), casts);
+    parameters += ", " + parameter_for(passed);
+    values += ", " + passed;
   }
   const std::string start = "void @" + function + "(void (" + types + ")*";
   module.declare("declare " + start + parameters + ')');
-  return "  call " + start + ' ' + std::string(kernel) + values + ')' +
+  return casts + "  call " + start + ' ' + std::string(kernel) + values + ')' +
          debug_suffix(debug_node(call));
 }
 
@@ -79,6 +95,9 @@ void lower_child_launches(Module& module) {
           std::find_if(test, end, [&](auto& line) { return before(line, ",") == leave; }) - 1;
       *call = launch(module, *call, "__cudasim_launch_" + std::to_string(++launches));
       *push = succeed;
+    }
+    for (const std::string& code : std::exchange(function.body, {})) {
+      for (const std::string_view line : lines_of(code)) function.body.emplace_back(line);
     }
   }
 }

@@ -102,6 +102,15 @@ std::vector<std::string_view> arguments(std::string_view instruction) {
   return list_items(after(after(instruction, "@"), "("));
 }
 
+void replace_uses(std::string& line, const std::string& symbol, const std::string& replacement) {
+  for (size_t found = line.find(symbol, 1); found != std::string::npos;) {
+    const char next = line[found + symbol.size()];
+    const bool is_whole = !is_name_character(next) && next != '.';
+    if (is_whole) line.replace(found, symbol.size(), replacement);
+    found = line.find(symbol, found + (is_whole ? replacement.size() : 1));
+  }
+}
+
 long debug_node(std::string_view line) {
   const std::string_view number = after(line, "!dbg !");
   return number.empty() ? -1 : leading_number(number);

@@ -45,6 +45,9 @@ std::string_view callee(std::string_view instruction);
 // The arguments of such a call, or the parameters in a function's head.
 std::vector<std::string_view> arguments(std::string_view instruction);
 
+// Replaces a value's name in a line, except where the line defines it.
+void replace_uses(std::string& line, const std::string& symbol, const std::string& replacement);
+
 // The number of the metadata after `!dbg`, or -1.
 long debug_node(std::string_view line);
 

@@ -7,15 +7,6 @@ namespace {
 
 constexpr std::string_view shared_prefix = "cudasim_shared_";  // from cudasim/rewrites.h
 
-void replace_uses(std::string& line, const std::string& symbol, const std::string& replacement) {
-  for (size_t found = line.find(symbol, 1); found != std::string::npos;) {
-    const char next = line[found + symbol.size()];
-    const bool is_whole = !is_name_character(next) && next != '.';
-    if (is_whole) line.replace(found, symbol.size(), replacement);
-    found = line.find(symbol, found + (is_whole ? replacement.size() : 1));
-  }
-}
-
 }  // namespace
 
 std::string take_shared_aliases(Module& module) {

@@ -17,6 +17,8 @@ Rewrite rewrite_for(const Diagnostic& error) {
   if (contains(error.words, "invalid % escape in inline assembly")) return rewrite_register_names;
   if (matches_any(error.words, "expected?expression expected?'>>>'"))
     return rewrite_spaced_chevrons;
+  if (matches_any(error.words, "an?attribute?list?cannot* misplaced?attributes* 'alignas'*cannot*"))
+    return rewrite_alignas;
   for (const char* words : {"reference to __global__ function", "call to __global__ function from",
                             "'__cudaPushCallConfiguration' in", "kernel launch from __device__"}) {
     if (contains(error.text, words)) return rewrite_launch;

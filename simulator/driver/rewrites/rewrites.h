@@ -16,6 +16,7 @@ namespace cudasim::driver {
 using Rewrite = bool (*)(SourceFile& file, size_t offset);
 bool rewrite_launch(SourceFile& file, size_t offset);
 bool rewrite_spaced_chevrons(SourceFile& file, size_t offset);
+bool rewrite_alignas(SourceFile& file, size_t offset);
 bool rewrite_shared_variable(SourceFile& file, size_t offset);
 bool rewrite_register_names(SourceFile& file, size_t offset);
 

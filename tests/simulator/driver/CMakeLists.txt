@@ -33,7 +33,7 @@ add_test(NAME cudasim.other_clangs
 set_tests_properties(cudasim.other_clangs PROPERTIES SKIP_RETURN_CODE 77)
 
 # Self-checking programs in odd styles. nvcc accepts each of them too.
-foreach(name cuda_arch device_variables launches no_includes rewritten shared_variables)
+foreach(name cuda_arch device_variables launches no_includes rewritten shared_variables unions)
   cudasim_add_program(style_${name} programs/${name}.cu)
   set_target_properties(style_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   add_test(NAME cudasim.style.${name} COMMAND style_${name})

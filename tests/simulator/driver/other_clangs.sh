@@ -15,7 +15,7 @@ while read -r clang; do
   ((version >= 14)) && [[ $version != "${default%%.*}" ]] || continue
   echo "$clang"
   export CUDASIM_CLANG=$clang
-  for program in rewritten launches device_variables; do
+  for program in rewritten launches device_variables shared_variables unions; do
     "$cudasim" "$here/programs/$program.cu" -o "$scratch/program"
     "$scratch/program"
   done

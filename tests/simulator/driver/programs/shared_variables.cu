@@ -39,8 +39,9 @@ __global__ void alignments() {
   alignas(64) __shared__ char first[3];
   __shared__ __align__(32) char second[3];
   __shared__ char third[3] __attribute__((aligned(128)));
-  results[1] = size_t(odd) != size_t(first) && size_t(first) % 64 == 0 &&
-               size_t(second) % 32 == 0 && size_t(third) % 128 == 0;
+  __shared__ alignas(128) char fourth[3];
+  results[1] = size_t(fourth) % 128 == 0 && size_t(odd) != size_t(first) &&
+               size_t(first) % 64 == 0 && size_t(second) % 32 == 0 && size_t(third) % 128 == 0;
 }
 
 template <class T, int n>
