@@ -75,12 +75,10 @@ class FunctionFlattener {
         !matches_any(operands[0], "[[%{]* <{*"))
       return false;
     const std::string type(type_of(operands[0])), value(words(operands[0]).back());
-    if (opcode == "store" && flat_fields_.count(value) != 0) {
-      store(value, type, operands[1], after(operation, ", align"));
-    } else if (!layouts_.of(type).hides_data ||
-               (opcode != "load" && opcode != "ret" && value[0] != '%')) {
-      return false;
-    } else if (opcode == "load") {
+    const bool is_flat = layouts_.of(type).hides_data || flat_fields_.count(value) != 0;
+    const bool takes_constant = (opcode == "store" || opcode == "extractvalue") && value[0] != '%';
+    if (!is_flat || takes_constant) return false;
+    if (opcode == "load") {
       load(name, type, operands[1], after(operation, ", align"));
     } else if (opcode == "store") {
       store(value, type, operands[1], after(operation, ", align"));
