@@ -23,7 +23,8 @@ function(ladder_write_recipe name least_sm flags libraries)
     set(words "the simulator" "$<TARGET_FILE:cudasim>" -Xcompiler=-Wunused-value,-Wformat)
   else()
     ladder_program_gencode(${least_sm} "${flags}" gencode)
-    set(words "the GPU" ${ladder_nvcc} ${gencode} -std=c++17 -O3 -Wno-deprecated-gpu-targets)
+    set(words "the GPU" ${ladder_nvcc} ${gencode} -std=c++17 -O3 --extended-lambda
+              -Wno-deprecated-gpu-targets)
   endif()
   # An answer may have a main() of its own, to try things out with.
   list(APPEND words ${flags} -Dmain=main_of_answer ANSWER "$<TARGET_OBJECTS:grader_${name}>"

@@ -123,7 +123,10 @@ class Attempt final : public Trial {
     return format("%s (%s).", cudaGetErrorName(error), cudaGetErrorString(error));
   }
 
-  void* add(const ArraySpec& array) override { return arrays_.emplace_back(array, poison_).data(); }
+  void* add(const ArraySpec& array) override {
+    outcome_.array_bytes += array.count * array.element_size;
+    return arrays_.emplace_back(array, poison_).data();
+  }
 
   void note(const std::string& problem, const std::string& likely_cause) {
     outcome_.problems.push_back(problem);

@@ -21,6 +21,7 @@ struct Outcome {
   std::optional<Mismatch> mismatch;
   bool had_fault = false;  // which the simulator has printed
   bool device_is_lost = false;
+  size_t array_bytes = 0;  // a measure of the case's size
   std::optional<double> milliseconds;
 
   bool passed() const { return problems.empty() && !had_fault; }

@@ -22,6 +22,9 @@ struct Excess {
 
 void name_allocation(const void* pointer, const std::string& name);
 
+// Whether later launches start with their last block.
+void reverse_blocks(bool reversed);
+
 // Runs the work, has its faults printed, and returns the limits that it went over. Throws
 // ladder::CannotRun if the simulator lacks something that the work uses.
 std::vector<Excess> run_within(const std::vector<Limit>& limits, const std::function<void()>& work);

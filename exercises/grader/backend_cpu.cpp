@@ -53,6 +53,8 @@ void name_allocation(const void* pointer, const std::string& name) {
   cudasim::name_allocation(pointer, name);
 }
 
+void reverse_blocks(bool reversed) { cudasim::reverse_blocks(reversed); }
+
 std::vector<Excess> run_within(const std::vector<Limit>& limits,
                                const std::function<void()>& work) {
   const cudasim::Launched before = cudasim::launched();
@@ -85,3 +87,9 @@ std::optional<size_t> launches_so_far() { return cudasim::launched().grids; }
 }  // namespace grader::backend
 
 bool grader::on_simulator() { return true; }
+
+std::optional<std::string> grader::pending_write(const void* pointer, size_t bytes) {
+  std::string write = cudasim::pending_write(pointer, bytes);
+  if (write.empty()) return std::nullopt;
+  return write;
+}

@@ -4,6 +4,8 @@ namespace grader::backend {
 
 void name_allocation(const void* /*pointer*/, const std::string& /*name*/) {}
 
+void reverse_blocks(bool /*reversed*/) {}
+
 std::vector<Excess> run_within(const std::vector<Limit>& /*limits*/,
                                const std::function<void()>& work) {
   work();
@@ -16,3 +18,7 @@ std::optional<size_t> launches_so_far() { return std::nullopt; }
 }  // namespace grader::backend
 
 bool grader::on_simulator() { return false; }
+
+std::optional<std::string> grader::pending_write(const void* /*pointer*/, size_t /*bytes*/) {
+  return std::nullopt;
+}

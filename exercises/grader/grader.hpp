@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -189,10 +190,13 @@ struct Exam {
   std::vector<Case> cases;
   std::vector<WordRule> word_rules;
   bool needs_kernel = true;  // or else the answer may do all with copies and host code
-  int simulated_devices = 1;
 };
 
 bool on_simulator();
+
+// A write that the host has not waited for, as in "the copy at FILE:LINE writes it", or nothing.
+// The simulator does not see a grader's own reads, so a grader asks. A GPU cannot tell.
+std::optional<std::string> pending_write(const void* pointer, size_t bytes);
 
 // Tiny lengths, those around a warp and common block sizes, and large ones: up to the given
 // length on the simulator, and 100 times that on a GPU.

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <fstream>
+#include <numeric>
 #include <sstream>
 
 #include "attempt.hpp"
@@ -17,6 +17,14 @@ namespace grader {
 namespace {
 
 using protocol::Kind;
+
+constexpr const char* state_is_left_behind =
+    "one call leaves something behind for the next, since a case that passed now fails. A "
+    "__device__ or static variable keeps its value between launches: reset it.";
+constexpr const char* block_order_matters =
+    "the answer is right only if block 0 runs first, and a GPU runs blocks in any order. "
+    "__syncthreads() does not reach across blocks. Do what must come first, such as clearing a "
+    "sum, before the launch, and what must come last in a kernel of its own.";
 
 // The answer may redirect or close stdout.
 const int judge = dup(STDOUT_FILENO);
@@ -41,8 +49,7 @@ bool passes_on(std::uint8_t fill, const std::vector<Case>& cases, size_t failed)
 // Runs more cases, to learn why case number `failed` gave wrong values.
 std::string investigate(const std::vector<Case>& cases, size_t failed, const Outcome& outcome) {
   if (!outcome.had_fault && failed > 0 && !attempt(cases[0], poisons[0]).passed()) {
-    return "one call leaves something behind for the next, since a case that passed now fails. A "
-           "__device__ or static variable keeps its value between launches: reset it.";
+    return state_is_left_behind;
   }
   const std::uint8_t other_poison = poisons[(failed + 1) % 2];
   if (!outcome.had_fault &&
@@ -61,20 +68,46 @@ std::string investigate(const std::vector<Case>& cases, size_t failed, const Out
   return likely_cause(mismatches);
 }
 
+void tell_failure(const Outcome& outcome) {
+  for (const std::string& problem : outcome.problems) tell(Kind::problem, problem);
+  tell(Kind::failed);
+}
+
+// Runs the smaller cases again, up to half the size of them all, so that the verdict stays quick.
+bool passes_in_reverse(const std::vector<Case>& cases, const std::vector<size_t>& sizes) {
+  size_t allowance = std::accumulate(sizes.begin(), sizes.end(), size_t{0}) / 2;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    if (sizes[i] > allowance) continue;
+    allowance -= sizes[i];
+    tell(Kind::next_case, cases[i].name + ", with the blocks in reverse order");
+    backend::reverse_blocks(true);
+    const Outcome outcome = attempt(cases[i], poisons[i % 2]);
+    backend::reverse_blocks(false);
+    if (outcome.passed()) continue;
+
+    tell_failure(outcome);
+    const bool is_order = outcome.device_is_lost || attempt(cases[i], poisons[i % 2]).passed();
+    tell(Kind::likely_cause, is_order ? block_order_matters : state_is_left_behind);
+    return false;
+  }
+  return true;
+}
+
 bool passes_cases(const std::vector<Case>& cases) {
+  std::vector<size_t> sizes;
   for (size_t i = 0; i < cases.size(); ++i) {
     tell(Kind::next_case, cases[i].name);
     const Outcome outcome = attempt(cases[i], poisons[i % 2]);
     if (outcome.milliseconds) tell(Kind::time, format("%g", *outcome.milliseconds));
+    sizes.push_back(outcome.array_bytes);
     if (outcome.passed()) continue;
 
-    for (const std::string& problem : outcome.problems) tell(Kind::problem, problem);
-    tell(Kind::failed);
+    tell_failure(outcome);
     const bool is_open = outcome.likely_cause.empty() && outcome.mismatch;
     tell(Kind::likely_cause, is_open ? investigate(cases, i, outcome) : outcome.likely_cause);
     return false;
   }
-  return true;
+  return !on_simulator() || passes_in_reverse(cases, sizes);
 }
 
 bool follows_rules(const Exam& exam, const char* answer) {
@@ -94,7 +127,6 @@ bool follows_rules(const Exam& exam, const char* answer) {
 ladder::Status grade(const char* answer) {
   Exam exam;
   set_exam(exam);
-  setenv("CUDASIM_DEVICES", std::to_string(exam.simulated_devices).c_str(), /*overwrite=*/1);
   try {
     CUDA_CHECK(cudaFree(nullptr));  // starts CUDA, off the first case's clock
     if (!passes_cases(exam.cases) || !follows_rules(exam, answer)) return ladder::Status::wrong;

@@ -11,7 +11,7 @@ foreach(row IN LISTS rows)
   elseif(ladder_backend STREQUAL "cpu")
     ladder_add_test(exercise.${name} MUST_RUN COMMAND ${command})
   else()
-    # g++ accepts code that nvcc refuses, so nvcc builds the solutions even where they cannot run.
+    # Clang accepts a few things that nvcc refuses, so nvcc builds the solutions even with no GPU.
     set_target_properties(solution_${name} PROPERTIES EXCLUDE_FROM_ALL OFF)
     ladder_add_test(exercise.${name} FULL COMMAND ${command})
   endif()

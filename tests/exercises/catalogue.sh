@@ -18,6 +18,7 @@ for candidate in "${exercise_folders[@]}"; do
   if [[ $(exercise_fact Sort) == "make it fast" ]]; then
     grep -q add_timed "$folder/grader.cpp" || stop 1 "$name has no timed case"
   fi
+  ! needs_gpu || [[ $(exercise_fact Needs) == *cudnn* ]] || stop 1 "$name must not need a GPU"
   needs_gpu || simulated=$((simulated + 1))
   if [[ $folder == */basics/* ]]; then
     ! needs_gpu || stop 1 "$name is one of the basics, and must not need a GPU"

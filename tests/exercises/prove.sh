@@ -8,7 +8,7 @@
 #   edit: a sed -E script that makes it out of the solution, on one or more lines
 #   says: an extended regular expression that the report must match
 #
-# A paragraph with no edit is about the starter.
+# A paragraph with no edit is about the starter. One that must not compile has `refused:` for `says:`.
 set -euo pipefail
 here=$(dirname "$0") tree=$1
 # shellcheck source=tools/exercises.sh
@@ -26,6 +26,10 @@ fails() {
   [[ $output != *"does not compile"* ]] || { echo "$output" && exit 1; }
   if [[ -n ${VERBOSE:-} ]]; then printf '%s\n\n' "$output"; fi
 }
+make_mistake() {
+  sed -E "${edits[@]}" "$folder/solution.cu" >"$scratch/$name.cu"
+  edits=()
+}
 
 if [[ $(head -1 "$tree/exercises/$name.recipe") == *GPU ]]; then
   has_gpu || stop 77 "needs a GPU"
@@ -41,11 +45,14 @@ else
   while IFS= read -r line; do
     case $line in
       "edit: "*) edits+=(-e "${line#edit: }") ;;
+      "refused: "*)
+        make_mistake
+        expect 1 "^FAIL.*does not compile.*(${line#refused: })" judge "$scratch/$name.cu"
+        ;;
       "says: "*)
         if ((${#edits[@]} == 0)); then starter_says=${line#says: } && continue; fi
-        sed -E "${edits[@]}" "$folder/solution.cu" >"$scratch/$name.cu"
+        make_mistake
         fails "$scratch/$name.cu" "${line#says: }"
-        edits=()
         ;;
     esac
   done < <(cat "$mistakes" 2>/dev/null)

@@ -10,7 +10,7 @@ claims() { expect 0 "$1" cat "$readme"; }
 needing_gpu() { grep -c GPU "$tree/$1.txt"; }
 
 claims "$(wc -l <"$tree/lessons.txt") lessons, $(wc -l <"$tree/exercises.txt") graded exercises"
-claims "$(needing_gpu lessons) lessons and $(needing_gpu exercises) exercises need a real GPU"
+claims "$(needing_gpu lessons) lessons and $(needing_gpu exercises) exercises? need a real GPU"
 
 # shellcheck disable=SC2016 # Markdown's backticks
 example=$(sed -n '/^```console$/,/^```/p' "$readme" | sed '1d; $d')

@@ -44,4 +44,6 @@ END
 expect 1 "no kernel was launched" check
 
 prelude='__global__ void ptx() { asm("membar.gl;"); }' adding_with 'ptx<<<1, 1>>>();' >answer.cu
-expect 77 "SKIP on the simulator: .*inline PTX" check
+expect 0 "PASS on the simulator" check
+prelude='__global__ void ptx() { asm("pmevent 1;"); }' adding_with 'ptx<<<1, 1>>>();' >answer.cu
+expect 77 "SKIP on the simulator: .*pmevent" check

@@ -63,12 +63,19 @@ Request parse(const Words& arguments) {
 // For a slip that the compiler's message does not explain. Otherwise empty.
 std::string cause_of_compile_error(const std::string& line) {
   const auto has = [&](const char* text) { return line.find(text) != line.npos; };
+  // Clang may say this in a note.
+  const size_t host = line.find("__host__ function");
+  if (host != line.npos && (line.find("__global__ function", host) != line.npos ||
+                            line.find("__device__ function", host) != line.npos)) {
+    return "code on the GPU calls a host function. Mark a function of your own __device__, and use "
+           "CUDA's min, max and printf in place of std::min, std::max and std::cout.";
+  }
   if (!has("error")) return "";
   if (has("CUDA_CHECK") && (has("declared") || has("undefined"))) {
     return "CUDA_CHECK is the lessons' own macro, and no part of CUDA. Copy it from lesson 03 with "
            "check_cuda, or leave it out: the grader reports a call that fails.";
   }
-  if (has("invalid operands") && ((has("void(") && has("operator<<")) || has("('void ("))) {
+  if (has("invalid operands") && has("('void (")) {
     return "a launch has three angle brackets on each side: kernel<<<blocks, threads>>>(...).";
   }
   return "";

@@ -48,6 +48,8 @@ double seconds_on(clockid_t clock) {
   if (job.is_compiler) setrlimit(RLIMIT_AS, &memory);
   setenv("TMPDIR", job.folder.c_str(), /*overwrite=*/1);
   setenv("CUDASIM_QUIET", "1", /*overwrite=*/1);
+  for (const char* graders_choice : {"CUDASIM_DEVICES", "CUDASIM_REVERSE"})
+    unsetenv(graders_choice);
   setenv("LC_MESSAGES", "C", /*overwrite=*/1);
 
   std::vector<char*> words;

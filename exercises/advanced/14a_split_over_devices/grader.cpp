@@ -1,11 +1,19 @@
 #include "grader.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 void solve(const int* in, int* out, size_t n, int* const* buffers, int devices);
 
 namespace grader {
 namespace {
+
+constexpr int simulated_devices = 3;
+
+// The simulator starts before main(), when the answer's kernels are registered.
+__attribute__((constructor(101))) void ask_for_devices() {
+  setenv("CUDASIM_DEVICES", std::to_string(simulated_devices).c_str(), /*overwrite=*/1);
+}
 
 // A value's neighbour counts only if `slab_of` puts both in the same slab.
 std::vector<int> sums_on_cpu(const std::vector<int>& in,
@@ -42,7 +50,20 @@ void try_split(Trial& trial, size_t n, int most_devices) {
     unused[device] = trial.download(buffers[device], room);
   }
   trial.check(cudaSetDevice(0));
-  trial.run([&] { solve(in, out, n, buffers.data(), devices); });
+  std::optional<std::string> late_write;
+  trial.run([&] {
+    solve(in, out, n, buffers.data(), devices);
+    late_write = pending_write(out, n * sizeof(int));
+    for (int device = 0; device < devices; ++device) {
+      cudaSetDevice(device);
+      cudaDeviceSynchronize();
+    }
+  });
+  trial.require(!late_write,
+                "solve() returns before `out` is ready: " + late_write.value_or("") +
+                    ", and nothing waits for that.",
+                "a missing sync. cudaDeviceSynchronize waits for the current device only, so call "
+                "it for each device once all the work is queued.");
 
   if (n < 1000) return;  // a short array may leave a device with nothing to do
   for (int device = 0; device < devices; ++device) {
@@ -55,17 +76,12 @@ void try_split(Trial& trial, size_t n, int most_devices) {
 }  // namespace
 
 void set_exam(Exam& exam) {
-  exam.simulated_devices = 3;
   for (const size_t n : {1, 2, 3, 4, 10, 257, 1025, 4099, 30'011}) {
-    for (int devices = 1; devices <= exam.simulated_devices; ++devices) {
+    for (int devices = 1; devices <= simulated_devices; ++devices) {
       exam.add(format("n = %zu, devices %s %d", n, on_simulator() ? "=" : "<=", devices),
                [=](Trial& trial) { try_split(trial, n, devices); });
     }
   }
-  // The simulator runs work at once, so no result can show that the wait is missing.
-  exam.require_one_of({"cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize",
-                       "cudaStreamQuery", "cudaEventQuery"},
-                      "Queue the work of all the devices first, and then sync with each.");
 }
 
 }  // namespace grader

@@ -25,10 +25,20 @@ void try_length(Trial& trial, size_t n) {
   cudaStream_t stream = nullptr;
   trial.check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   const size_t before = bytes_in_use(trial);
-  trial.run([&] { solve(in, out, n, stream); });
+  // A host that waits for the stream also waits for what the caller had put in it.
+  int* earlier = trial.scratch<int>("earlier", 1);
+  bool has_waited = false;
+  trial.run([&] {
+    trial.check(cudaMemsetAsync(earlier, 0, sizeof(int), stream));
+    solve(in, out, n, stream);
+    has_waited = on_simulator() && !pending_write(earlier, sizeof(int));
+  });
   trial.check(cudaStreamSynchronize(stream));
   const size_t after = bytes_in_use(trial);
   trial.check(cudaStreamDestroy(stream));
+  trial.require(!has_waited, "The sum is right, but solve() makes the host wait for the stream.",
+                "a Synchronize call, a copy to the host or a cudaFree. The stream's order is "
+                "enough: queue each free behind the kernel that reads the memory.");
   trial.require(
       after <= before,
       format("The sum is right, but %zu bytes of the pool are still in use.", after - before),
@@ -41,9 +51,6 @@ void set_exam(Exam& exam) {
   exam.add_lengths(20'011, try_length);
   exam.require_one_of({"cudaMallocAsync", "cudaMallocFromPoolAsync"},
                       "Take the scratch memory from a pool.");
-  exam.forbid({"cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize",
-               "cudaMemcpy", "cudaFree"},
-              "The host should not wait: the stream's order is enough.");
 }
 
 }  // namespace grader

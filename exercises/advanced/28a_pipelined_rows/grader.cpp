@@ -20,7 +20,4 @@ void grader::set_exam(Exam& exam) {
     });
   }
   exam.require_one_of({"__pipeline_memcpy_async", "memcpy_async"}, "Keep the copies asynchronous.");
-  exam.require_one_of(
-      {"__pipeline_wait_prior", "consumer_wait", "wait_prior", "wait"},
-      "The simulator copies at once, but on a GPU a thread must wait for its copies.");
 }

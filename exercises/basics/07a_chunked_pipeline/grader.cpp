@@ -1,8 +1,6 @@
-// The simulator runs work as it is queued, so results say nothing about order. The last cases
-// therefore capture the answer's work into a graph, whose edges show what waits for what.
+// Results do not show whether work could overlap. The last cases therefore capture the answer's
+// work into a graph, whose edges show what waits for what.
 #include "graph_order.hpp"
-
-#include <cstring>
 
 void solve(const float* in, float* out, size_t n, float* buffer, size_t chunk,
            const cudaStream_t* streams, int stream_count);
@@ -106,12 +104,8 @@ void try_job(Trial& trial, Job job, bool as_graph) {
     trial.check(cudaGraphInstantiateWithFlags(&handles.executable, handles.graph, 0));
     trial.check(cudaGraphLaunch(handles.executable, handles.streams.front()));
   });
-  const std::vector<float> after = trial.download(buffer, room);
-  const size_t spare_bytes = (room - job.chunk) * sizeof(float);
-  trial.require(std::memcmp(&before[job.chunk], &after[job.chunk], spare_bytes) != 0,
-                "Nothing beyond the first chunk of `buffer` is used.",
-                "the streams share one piece of it, so on a GPU one chunk's upload overwrites "
-                "another chunk. Give each stream a piece of its own.");
+  trial.require(trial.download(buffer, room) != before, "`buffer` is never used.",
+                "the answer works in memory of its own.");
 }
 
 }  // namespace

@@ -36,11 +36,6 @@ void set_exam(Exam& exam) {
   exam.require_one_of({"cudaMallocManaged", "__managed__"}, "Share the rows in managed memory.");
   exam.forbid({"cudaMemcpy", "cudaMemcpyAsync"},
               "The CPU can read and write managed memory as it does any other.");
-  // The simulator runs a kernel at once, so no result can show that the sync is missing.
-  exam.require_one_of({"cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaEventSynchronize",
-                       "cudaStreamQuery", "cudaEventQuery"},
-                      "A launch only queues the kernel. On a GPU, the CPU would read the sums "
-                      "before they were written.");
 }
 
 }  // namespace grader
