@@ -98,7 +98,9 @@ std::string ratio(std::uint64_t total, std::uint64_t requests) {
 
 }  // namespace
 
-Profiler::Recording::Recording(Profiler& profiler) : profiler_(profiler) { profiler.recordings_.push_back(this); }
+Profiler::Recording::Recording(Profiler& profiler) : profiler_(profiler) {
+  profiler.recordings_.push_back(this);
+}
 
 Profiler::Recording::~Recording() {
   auto& open = profiler_.recordings_;
@@ -113,7 +115,8 @@ Counts Profiler::Recording::total() const {
 
 std::vector<LineCounts> Profiler::Recording::by_line() const {
   std::map<SourceLine, Counts> gathered;
-  for (const auto& [site, at] : by_site_) gathered[at.launch->location_of(site).resolve()] += at.counts;
+  for (const auto& [site, at] : by_site_)
+    gathered[at.launch->location_of(site).resolve()] += at.counts;
   std::vector<LineCounts> lines;
   lines.reserve(gathered.size());
   for (const auto& [line, counts] : gathered) lines.push_back({line.text(), counts});
@@ -141,16 +144,20 @@ void Profiler::on_access(const Access& access) {
 
 void Profiler::on_program_end() {
   if (!whole_program_) return;
-  std::fprintf(stderr,
-               "\nMemory requests by line. A request is one load or store by one warp. At best, 32 "
-               "floats\ntake 4 sectors, there are no bank conflicts, and all 32 lanes are active.\n\n"
-               "%15s %15s %15s %14s %12s  line\n",
-               "global requests", "sectors/request", "shared requests", "bank conflicts", "active lanes");
+  std::fprintf(
+      stderr,
+      "\nMemory requests by line. A request is one load or store by one warp. At best, 32 "
+      "floats\ntake 4 sectors, there are no bank conflicts, and all 32 lanes are active.\n\n"
+      "%15s %15s %15s %14s %12s  line\n",
+      "global requests", "sectors/request", "shared requests", "bank conflicts", "active lanes");
   for (const auto& [line, counts] : whole_program_->by_line()) {
     if (counts.global_requests + counts.shared_requests == 0) continue;
-    std::fprintf(stderr, "%15" PRIu64 " %15s %15" PRIu64 " %14" PRIu64 " %12s  %s\n", counts.global_requests,
-                 ratio(counts.global_sectors, counts.global_requests).c_str(), counts.shared_requests, counts.bank_conflicts,
-                 ratio(counts.active_lanes, counts.global_requests + counts.shared_requests).c_str(), line.c_str());
+    std::fprintf(
+        stderr, "%15" PRIu64 " %15s %15" PRIu64 " %14" PRIu64 " %12s  %s\n", counts.global_requests,
+        ratio(counts.global_sectors, counts.global_requests).c_str(), counts.shared_requests,
+        counts.bank_conflicts,
+        ratio(counts.active_lanes, counts.global_requests + counts.shared_requests).c_str(),
+        line.c_str());
   }
 }
 
