@@ -136,7 +136,7 @@ void run_lesson(ladder::Lesson& lesson) {
 }
 
 int main(int argc, char** argv) {
-  const ladder::Sizes sizes{"MxNxK, for A of M x K and B of K x N", /*quick=*/{128, 128, 32},
+  const ladder::Sizes sizes{"MxNxK, for A of M x K and B of K x N", /*quick=*/{128, 128, 48},
                             /*usual=*/{4096, 4096, 4096}, /*full=*/{4096, 4096, 4096},
                             /*longest_side=*/1 << 30};
   return ladder::run({__FILE__, sizes}, argc, argv, run_lesson);
