@@ -17,7 +17,8 @@ class BoundsChecker : public Listener {
 };
 
 // "reads 4 bytes at byte 680 of the 676-byte cudaMalloc allocation"
-std::string describe_access(AccessKind kind, std::size_t size, const Region& region, std::ptrdiff_t offset);
+std::string describe_access(AccessKind kind, std::size_t size, const Region& region,
+                            std::ptrdiff_t offset);
 
 // What follows that, for an access outside the region or after its end of life.
 std::string explain_overrun(const Region& region, std::ptrdiff_t offset);

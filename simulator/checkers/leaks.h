@@ -1,5 +1,5 @@
-// Warns of a call that allocates again and again, and whose memory is never freed. What is allocated
-// once and kept to the end is no leak worth a word.
+// Warns of a call that allocates again and again, and whose memory is never freed. What is
+// allocated once and kept to the end is no leak worth a word.
 #pragma once
 
 #include "machine/machine.h"

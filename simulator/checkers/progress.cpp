@@ -21,7 +21,9 @@ void on_time_limit(int) {
   out_of_time = 1;
 }
 
-Location where_it_loops(const Warp& warp) { return warp.block.grid.record->location_of(warp.waiting_site()); }
+Location where_it_loops(const Warp& warp) {
+  return warp.block.grid.record->location_of(warp.waiting_site());
+}
 std::string who_loops(const Warp& warp) { return warp.describe(first_lane(warp.yielded_lanes())); }
 
 }  // namespace
@@ -44,44 +46,58 @@ void ProgressChecker::on_round(Grid& grid) {
   if (out_of_time) {
     machine_.findings.report();
     if (looping.empty()) {
-      machine_.findings.report_failure(grid.task.where, grid.task.what + " was still running when the time ran out.");
+      machine_.findings.report_failure(
+          grid.task.where, grid.task.what + " was still running when the time ran out.");
     } else {
-      machine_.findings.report_failure(where_it_loops(*looping[0]), who_loops(*looping[0]) + " was still here when the time ran out.");
+      machine_.findings.report_failure(
+          where_it_loops(*looping[0]),
+          who_loops(*looping[0]) + " was still here when the time ran out.");
     }
     _exit(1);
   }
-  // A loop that keeps changing something cannot be proved endless, but its author should hear of it.
+  // A loop that keeps changing something cannot be proved endless, but its author should hear of
+  // it.
   for (const Warp* warp : looping) {
     if (warp->turn.is_waiting || ++long_turns_ != long_turns_before_remark) continue;
     clear_terminal();
-    machine_.findings.remark(where_it_loops(*warp),
-                             who_loops(*warp) + " is still in this loop, and no thread has finished for a long time. If it "
-                                                "never ends, check its condition: an unsigned value is always >= 0, and "
-                                                "doubling 0 gives 0.");
+    machine_.findings.remark(
+        where_it_loops(*warp),
+        who_loops(*warp) +
+            " is still in this loop, and no thread has finished for a long time. If it "
+            "never ends, check its condition: an unsigned value is always >= 0, and "
+            "doubling 0 gives 0.");
   }
 }
 
 void ProgressChecker::on_deadlock(Grid& grid) {
   const std::vector<const Warp*> looping = grid.looping_warps();
   // Where several mbarriers wait for each other, one that lacks only bytes is the cause.
-  const auto lacks_bytes = [](const Warp* warp) { return warp->explain_wait && warp->explain_wait().find("bytes") != std::string::npos; };
+  const auto lacks_bytes = [](const Warp* warp) {
+    return warp->explain_wait && warp->explain_wait().find("bytes") != std::string::npos;
+  };
   const auto culprit = std::find_if(looping.begin(), looping.end(), lacks_bytes);
   const Warp& warp = culprit != looping.end() ? **culprit : *looping.front();
 
   std::string cause =
-      "is in an endless loop, or waits here for a value that no thread is going to write: nothing changes any "
-      "more. Check that the loop's variable moves towards its end, that every path sets the flag or releases the "
-      "lock, and that its writer is not stuck at a barrier. Read a flag with an atomic or through a volatile "
+      "is in an endless loop, or waits here for a value that no thread is going to write: nothing "
+      "changes any "
+      "more. Check that the loop's variable moves towards its end, that every path sets the flag "
+      "or releases the "
+      "lock, and that its writer is not stuck at a barrier. Read a flag with an atomic or through "
+      "a volatile "
       "pointer: the compiler reads a plain variable only once.";
   if (warp.explain_wait) {
     cause = warp.explain_wait();
   } else if (grid.admitted < grid.cluster_count && warp.turn.polled_global) {
     cause = "waits here, as do all resident blocks, while " +
             std::to_string((grid.cluster_count - grid.admitted) * volume_of(grid.launch.cluster)) +
-            " more cannot start until one finishes. A GPU does not run all blocks at once: split the kernel in two "
+            " more cannot start until one finishes. A GPU does not run all blocks at once: split "
+            "the kernel in two "
             "where its blocks must wait for each other.";
   }
-  machine_.findings.note({{Fault::deadlock, warp.waiting_site()}, where_it_loops(warp), who_loops(warp) + " " + cause});
+  machine_.findings.note({{Fault::deadlock, warp.waiting_site()},
+                          where_it_loops(warp),
+                          who_loops(warp) + " " + cause});
 }
 
 void ProgressChecker::on_grid_end(Grid&) { clear_terminal(); }
@@ -92,7 +108,8 @@ void ProgressChecker::show_on_terminal(const Grid& grid) {
   const double done = double(grid.admitted - grid.resident.size()) / double(grid.cluster_count);
   std::fflush(stdout);
   // The cursor is saved and put back, since the program may have left its line unfinished.
-  std::fprintf(stderr, "\0337\033[K [cudasim: %.40s, %.0f%% of its blocks]\0338", grid.launch.kernel.name.c_str(), 100 * done);
+  std::fprintf(stderr, "\0337\033[K [cudasim: %.40s, %.0f%% of its blocks]\0338",
+               grid.launch.kernel.name.c_str(), 100 * done);
 }
 
 void ProgressChecker::clear_terminal() {

@@ -7,31 +7,38 @@
 namespace cudasim {
 namespace {
 
-// The host writes managed memory in ways that cannot be seen, such as fread. So it starts filled with
-// a rare pattern, and counts as unwritten only where that is left. Filling costs memory, so a huge
-// allocation goes unchecked.
+// The host writes managed memory in ways that cannot be seen, such as fread. So it starts filled
+// with a rare pattern, and counts as unwritten only where that is left. Filling costs memory, so a
+// huge allocation goes unchecked.
 constexpr std::uint32_t fresh_pattern = 0x7ff5a5c3;  // a NaN, as a float and as half a double
 constexpr std::size_t largest_patterned = 256 << 20;
 
 // A bit for each byte. A region without one of these is written all over.
 class WrittenBytes {
  public:
-  explicit WrittenBytes(std::size_t size) : size_(size), bits_(make_zeroed<std::uint8_t>(size / 8 + 8)) {}
+  explicit WrittenBytes(std::size_t size)
+      : size_(size), bits_(make_zeroed<std::uint8_t>(size / 8 + 8)) {}
 
   bool is_complete = false;
   std::size_t uploaded = 0;  // by the last copy to its start
   Location uploaded_at;
 
   // These two take up to 56 bytes. One written byte is enough, since a struct's padding never is.
-  bool any(std::size_t offset, std::size_t size) const { return window(offset) & mask(offset, size); }
-  void mark(std::size_t offset, std::size_t size) { set_window(offset, window(offset) | mask(offset, size)); }
+  bool any(std::size_t offset, std::size_t size) const {
+    return window(offset) & mask(offset, size);
+  }
+  void mark(std::size_t offset, std::size_t size) {
+    set_window(offset, window(offset) | mask(offset, size));
+  }
 
   void mark_range(std::size_t offset, std::size_t size) {
     is_complete |= size == size_;
-    for (std::size_t done = 0; done < size && !is_complete; done += step) mark(offset + done, std::min(step, size - done));
+    for (std::size_t done = 0; done < size && !is_complete; done += step)
+      mark(offset + done, std::min(step, size - done));
   }
 
-  void copy(std::size_t offset, const WrittenBytes& from, std::size_t from_offset, std::size_t size) {
+  void copy(std::size_t offset, const WrittenBytes& from, std::size_t from_offset,
+            std::size_t size) {
     if (std::exchange(is_complete, false)) std::fill_n(bits_.get(), size_ / 8 + 1, 0xff);
     written_prefix_ = 0;
     for (std::size_t done = 0; done < size; done += step) {
@@ -57,13 +64,17 @@ class WrittenBytes {
  private:
   static constexpr std::size_t step = 56;
 
-  static std::uint64_t mask(std::size_t offset, std::size_t size) { return ((std::uint64_t{1} << size) - 1) << offset % 8; }
+  static std::uint64_t mask(std::size_t offset, std::size_t size) {
+    return ((std::uint64_t{1} << size) - 1) << offset % 8;
+  }
   std::uint64_t window(std::size_t offset) const {
     std::uint64_t bits;
     std::memcpy(&bits, &bits_[offset / 8], sizeof bits);
     return bits;
   }
-  void set_window(std::size_t offset, std::uint64_t bits) { std::memcpy(&bits_[offset / 8], &bits, sizeof bits); }
+  void set_window(std::size_t offset, std::uint64_t bits) {
+    std::memcpy(&bits_[offset / 8], &bits, sizeof bits);
+  }
 
   std::size_t size_, written_prefix_ = 0;
   ZeroedArray<std::uint8_t> bits_;
@@ -74,15 +85,19 @@ WrittenBytes* incomplete_record_of(const Region* region) {
   return written && !written->is_complete ? written : nullptr;
 }
 
-bool is_unwritten(const Region& region, const WrittenBytes& written, std::size_t offset, std::size_t size) {
-  const auto is_fresh = [&](std::size_t byte) { return std::memcmp(region.data + byte / 4 * 4, &fresh_pattern, 4) == 0; };
-  return !written.any(offset, size) &&
-         (region.space != MemorySpace::managed || (is_fresh(offset) && is_fresh(offset + size - 1)));
+bool is_unwritten(const Region& region, const WrittenBytes& written, std::size_t offset,
+                  std::size_t size) {
+  const auto is_fresh = [&](std::size_t byte) {
+    return std::memcmp(region.data + byte / 4 * 4, &fresh_pattern, 4) == 0;
+  };
+  return !written.any(offset, size) && (region.space != MemorySpace::managed ||
+                                        (is_fresh(offset) && is_fresh(offset + size - 1)));
 }
 
 std::string advice_for(const Region& region, std::size_t offset) {
   if (region.space == MemorySpace::shared) {
-    return "Shared memory does not start at zero: have the block write every element that it reads, also "
+    return "Shared memory does not start at zero: have the block write every element that it "
+           "reads, also "
            "those past the end of the data, and then call __syncthreads().";
   }
   const WrittenBytes& written = *region.part_if_made<WrittenBytes>();
@@ -90,7 +105,8 @@ std::string advice_for(const Region& region, std::size_t offset) {
     return "The copy at " + written.uploaded_at.resolve().text() + " filled only its first " +
            std::to_string(written.uploaded) + " bytes. Give a copy's size in bytes: n * sizeof(T).";
   }
-  return "New memory does not start at zero: fill it first, with cudaMemcpy, cudaMemset or a kernel, and "
+  return "New memory does not start at zero: fill it first, with cudaMemcpy, cudaMemset or a "
+         "kernel, and "
          "check that all of it was filled.";
 }
 
@@ -98,9 +114,12 @@ std::string advice_for(const Region& region, std::size_t offset) {
 
 void UnwrittenChecker::on_allocation(Region& region) {
   const bool is_managed = region.space == MemorySpace::managed;
-  if (region.space == MemorySpace::pinned || (is_managed && region.size > largest_patterned)) return;
+  if (region.space == MemorySpace::pinned || (is_managed && region.size > largest_patterned))
+    return;
   region.part<WrittenBytes>(region.size);
-  if (is_managed) std::fill_n(reinterpret_cast<std::uint32_t*>(region.data), (region.size + 3) / 4, fresh_pattern);
+  if (is_managed)
+    std::fill_n(reinterpret_cast<std::uint32_t*>(region.data), (region.size + 3) / 4,
+                fresh_pattern);
 }
 
 void UnwrittenChecker::on_block_start(Block& block) {
@@ -109,13 +128,15 @@ void UnwrittenChecker::on_block_start(Block& block) {
 
 void UnwrittenChecker::on_access(const Access& access) {
   const Request& request = access.request;
-  const bool reads = (is_read(request.kind) || request.kind == AccessKind::atomic) && !request.may_read_unwritten;
+  const bool reads =
+      (is_read(request.kind) || request.kind == AccessKind::atomic) && !request.may_read_unwritten;
   for (const auto& [region, lanes] : access) {
     WrittenBytes* written = incomplete_record_of(region);
     if (written && reads) written->notice_if_complete();
     if (!written || written->is_complete) continue;
     for (const int lane : each(reads ? lanes : 0)) {
-      if (is_unwritten(*region, *written, access.offsets[lane], request.size)) report(access, *region, lane);
+      if (is_unwritten(*region, *written, access.offsets[lane], request.size))
+        report(access, *region, lane);
     }
     if (is_read(request.kind)) continue;
     if (access.is_contiguous) {
@@ -133,7 +154,8 @@ void UnwrittenChecker::report(const Access& access, const Region& region, int la
     if (is_new) {
       for (const SourceLine& line : machine_.program.lines_at(access.site)) {
         if (!line.is_library) break;
-        entry->second |= line.file.find("/cub/") != line.file.npos || line.file.find("/thrust/") != line.file.npos;
+        entry->second |= line.file.find("/cub/") != line.file.npos ||
+                         line.file.find("/thrust/") != line.file.npos;
       }
     }
     if (entry->second) return;
@@ -155,7 +177,8 @@ void UnwrittenChecker::on_transfer(Task& task, const Transfer& transfer) {
   if (source && (from.region->host_may_touch() || to.region->host_may_touch())) source = nullptr;
   for (std::size_t row = 0; row < to.rows; ++row) {
     const std::size_t offset = to.offset + row * to.pitch;
-    source ? target->copy(offset, *source, from.offset + row * from.pitch, to.width) : target->mark_range(offset, to.width);
+    source ? target->copy(offset, *source, from.offset + row * from.pitch, to.width)
+           : target->mark_range(offset, to.width);
   }
   if (kind == Transfer::copy && !source && to.offset == 0 && to.rows == 1) {
     target->uploaded = to.width;

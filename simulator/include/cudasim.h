@@ -30,8 +30,8 @@ struct Counts {
   std::uint64_t global_sectors = 0;
   std::uint64_t shared_requests = 0;
   std::uint64_t bank_conflicts = 0;
-  std::uint64_t active_lanes = 0;    // summed over all requests
-  std::uint64_t global_atomics = 0;  // one for each thread's call; they are part of no request
+  std::uint64_t active_lanes = 0;       // summed over all requests
+  std::uint64_t global_atomics = 0;     // one for each thread's call; they are part of no request
   std::uint64_t global_bytes_used = 0;  // of the sectors' 32 each
   std::uint64_t shared_wavefronts = 0;  // the turns that shared memory takes, conflicts included
 };

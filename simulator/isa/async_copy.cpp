@@ -20,19 +20,23 @@ Action decode_copy(Decoder& decoder) {
   const Register amount = is_partial ? decoder.source(3, types::b32) : decoder.constant(size);
   return action([=](Warp& warp, Lanes lanes) {
     Row wanted = *warp.rows(amount);
-    for (std::uint32_t& bytes : wanted) bytes = amount.bits == 1 ? (bytes == amount.negated) * size : std::min(bytes, size);
+    for (std::uint32_t& bytes : wanted)
+      bytes = amount.bits == 1 ? (bytes == amount.negated) * size : std::min(bytes, size);
 
     const Addresses sources = from.in(warp, Space::global);
     Row words[4] = {};
     for (Lanes left = lanes; left;) {
-      Request reading{Space::global, wanted[first_lane(left)], AccessKind::read, Scope::system, size};
+      Request reading{Space::global, wanted[first_lane(left)], AccessKind::read, Scope::system,
+                      size};
       reading.agent = agents::copy;
-      const Lanes alike = left & lanes_where([&](int lane) { return wanted[lane] == reading.size; });
+      const Lanes alike =
+          left & lanes_where([&](int lane) { return wanted[lane] == reading.size; });
       left &= ~alike;
       if (reading.size == 0) continue;
       Row loaded[4];
       load(warp, alike, reading, sources, loaded);
-      for (std::uint32_t byte = 0; byte < reading.size; byte += 4) copy_lanes(words[byte / 4], loaded[byte / 4], alike);
+      for (std::uint32_t byte = 0; byte < reading.size; byte += 4)
+        copy_lanes(words[byte / 4], loaded[byte / 4], alike);
     }
     Request writing{Space::shared, size, AccessKind::write};
     writing.agent = agents::copy;
@@ -49,12 +53,13 @@ Action decode_async_copy(Decoder& decoder) {
     Decoder::require(decoder.take("arrive"));
     decoder.take_space();
     decoder.take_type();
-    return action([barrier = decoder.address(0), is_counted = decoder.take("noinc")](Warp& warp, Lanes lanes) {
-      arrive_after_copies(warp, lanes, barrier, is_counted);
-    });
+    return action(
+        [barrier = decoder.address(0), is_counted = decoder.take("noinc")](
+            Warp& warp, Lanes lanes) { arrive_after_copies(warp, lanes, barrier, is_counted); });
   }
   const bool does_both = decoder.take("wait_all");
-  const bool commits = does_both || decoder.take("commit_group"), waits = does_both || decoder.take("wait_group");
+  const bool commits = does_both || decoder.take("commit_group"),
+             waits = does_both || decoder.take("wait_group");
   if (!commits && !waits) return decode_copy(decoder);
   const std::size_t pending = commits ? 0 : decoder.integer(0);
   return action([=](Warp& warp, Lanes lanes) {

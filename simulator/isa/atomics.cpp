@@ -14,7 +14,8 @@ using Bits = std::uint64_t;
 template <class Real>
 Bits add_reals(Bits a, Bits b, bool flushes) {
   const auto flushed = [=](Real value) {
-    return flushes && std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(Real{0}, value) : value;
+    return flushes && std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(Real{0}, value)
+                                                             : value;
   };
   Real x, y;
   std::memcpy(&x, &a, sizeof x);
@@ -30,7 +31,9 @@ Bits combine_halves(AtomicOperation::Kind kind, Type type, Bits a, Bits b) {
   Bits bits = 0;
   for (int shift = 0; shift < type.bits; shift += 16) {
     const double x = widen(format, a >> shift & 0xffff), y = widen(format, b >> shift & 0xffff);
-    const double result = kind == AtomicOperation::add ? x + y : kind == AtomicOperation::min ? std::fmin(x, y) : std::fmax(x, y);
+    const double result = kind == AtomicOperation::add   ? x + y
+                          : kind == AtomicOperation::min ? std::fmin(x, y)
+                                                         : std::fmax(x, y);
     bits |= Bits{narrow(format, result)} << shift;
   }
   return bits;
@@ -48,18 +51,22 @@ struct Atomic {
     const Addresses addresses = address.in(warp, request.space);
     const std::size_t size = operation.type.bits / 8;
     const auto bits_of = [&](Register operand, int lane) {
-      return size == 8 ? warp.get<Bits>(operand, lane) : warp.get<std::uint32_t>(operand, lane) & ~0u >> (32 - 8 * size);
+      return size == 8 ? warp.get<Bits>(operand, lane)
+                       : warp.get<std::uint32_t>(operand, lane) & ~0u >> (32 - 8 * size);
     };
     if (semantics.releases) release(warp, lanes, request.scope);
     update(warp, lanes, request, addresses, [&](int lane, char* bytes) {
-      const bool is_global = request.space != Space::shared && !is_in_window(addresses[lane], shared_window);
+      const bool is_global =
+          request.space != Space::shared && !is_in_window(addresses[lane], shared_window);
       for (std::size_t i = 0; i < values.size(); ++i, bytes += size) {
         const Bits value = bits_of(values[i], lane), other = bits_of(replacement, lane);
         const auto change = [&](Bits old) { return operation.apply(old, value, other, is_global); };
-        const Bits old = size == 8 ? exchange<Bits>(bytes, change)
-                         : size == 4 ? exchange<std::uint32_t>(bytes, change) : exchange<std::uint16_t>(bytes, change);
+        const Bits old = size == 8   ? exchange<Bits>(bytes, change)
+                         : size == 4 ? exchange<std::uint32_t>(bytes, change)
+                                     : exchange<std::uint16_t>(bytes, change);
         if (results.empty()) continue;
-        size == 8 ? warp.set(results[i], lane, old) : warp.set(results[i], lane, std::uint32_t(old));
+        size == 8 ? warp.set(results[i], lane, old)
+                  : warp.set(results[i], lane, std::uint32_t(old));
       }
     });
     if (semantics.acquires) acquire(warp, lanes, request.scope);
@@ -70,7 +77,9 @@ struct Atomic {
   static T exchange(char* bytes, Change change) {
     T* value = reinterpret_cast<T*>(bytes);
     T old = __atomic_load_n(value, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n(value, &old, T(change(old)), true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) continue;
+    while (!__atomic_compare_exchange_n(value, &old, T(change(old)), true, __ATOMIC_SEQ_CST,
+                                        __ATOMIC_RELAXED))
+      continue;
     return old;
   }
 };
@@ -87,13 +96,15 @@ AtomicOperation::Kind AtomicOperation::take_kind(Decoder& decoder) {
 
 bool AtomicOperation::exists() const {
   const bool is_half = type != "f32" && type != "f64";
-  return type.bits >= 16 && type.bits <= 64 && (type.family != 'f' || kind <= (is_half ? max : add));
+  return type.bits >= 16 && type.bits <= 64 &&
+         (type.family != 'f' || kind <= (is_half ? max : add));
 }
 
 Bits AtomicOperation::apply(Bits old, Bits value, Bits replacement, bool is_global) const {
   if (type.family == 'f') {
     if (type.bits == 64) return add_reals<double>(old, value, false);
-    return type == "f32" ? add_reals<float>(old, value, is_global) : combine_halves(kind, type, old, value);
+    return type == "f32" ? add_reals<float>(old, value, is_global)
+                         : combine_halves(kind, type, old, value);
   }
   // Flipping the sign bit orders signed values as unsigned ones.
   const Bits sign = Bits{type.is_signed()} << (type.bits - 1);
@@ -136,12 +147,16 @@ Action decode_atomic(Decoder& decoder) {
   const Type type = operation.type;
 
   const std::vector<Register> values = decoder.sources(1 + has_result, type);
-  const std::vector<Register> results = has_result ? decoder.targets(0, type) : std::vector<Register>();
+  const std::vector<Register> results =
+      has_result ? decoder.targets(0, type) : std::vector<Register>();
   Request request{space, std::uint32_t(values.size() * type.bits / 8), AccessKind::atomic, scope};
-  Decoder::require(request.size > 0 && request.size <= 16 && (!has_result || results.size() == values.size()));
+  Decoder::require(request.size > 0 && request.size <= 16 &&
+                   (!has_result || results.size() == values.size()));
   request.is_compare_and_swap = operation.kind == AtomicOperation::compare_and_swap;
-  const Register replacement = request.is_compare_and_swap ? decoder.source(3, type) : values.front();
-  return action(Atomic{operation, decoder.address(has_result), results, values, replacement, request, semantics});
+  const Register replacement =
+      request.is_compare_and_swap ? decoder.source(3, type) : values.front();
+  return action(Atomic{operation, decoder.address(has_result), results, values, replacement,
+                       request, semantics});
 }
 
 }  // namespace cudasim

@@ -15,7 +15,8 @@ struct AtomicOperation {
   bool exists() const;
 
   // Only global memory flushes a float sum's denormals.
-  std::uint64_t apply(std::uint64_t old, std::uint64_t value, std::uint64_t replacement, bool is_global) const;
+  std::uint64_t apply(std::uint64_t old, std::uint64_t value, std::uint64_t replacement,
+                      bool is_global) const;
 };
 
 }  // namespace cudasim

@@ -60,8 +60,9 @@ struct BarrierInstruction {
       open(block, barrier, state);
     } else if (block.grid.is_stuck) {
       warp.fail(Fault::deadlock, lane,
-                "waits at barrier " + std::to_string(which) + " for " + std::to_string(needed * warp_size) +
-                    " threads, and only " + std::to_string(barrier.warps_arrived * warp_size) +
+                "waits at barrier " + std::to_string(which) + " for " +
+                    std::to_string(needed * warp_size) + " threads, and only " +
+                    std::to_string(barrier.warps_arrived * warp_size) +
                     " ever come. Check the count, and that the others are not waiting elsewhere.",
                 cudaErrorLaunchTimeout);
     }
@@ -69,7 +70,9 @@ struct BarrierInstruction {
   }
 
   void come(Warp& warp, Lanes lanes, BlockBarriers::Barrier& barrier) const {
-    if (!threads && is_aligned) warp.machine().tell(&Listener::on_barrier, warp, lanes, !std::exchange(barrier.is_in_use, true));
+    if (!threads && is_aligned)
+      warp.machine().tell(&Listener::on_barrier, warp, lanes,
+                          !std::exchange(barrier.is_in_use, true));
     if (threads) {
       acquire(warp, lanes, Scope::system);
       barrier.arriving.join(history_of(warp, lanes));
@@ -110,12 +113,14 @@ Action decode_block_barrier(Decoder& decoder) {
   const bool reduces = decoder.take("red");
   const int kind = decoder.take_one_of({"sync", "arrive", "popc", "and", "or"});
   Decoder::require(kind >= 0 && reduces == (kind >= BarrierInstruction::count));
-  BarrierInstruction instruction{BarrierInstruction::Kind(kind), is_aligned, decoder.source(reduces, types::b32)};
+  BarrierInstruction instruction{BarrierInstruction::Kind(kind), is_aligned,
+                                 decoder.source(reduces, types::b32)};
   if (reduces) {
     instruction.result = decoder.target(0, decoder.take_type());
     instruction.vote = decoder.source(decoder.operand_count() - 1, types::pred);
   }
-  if (decoder.operand_count() == (reduces ? 4 : 2)) instruction.threads = decoder.source(1 + reduces, types::b32);
+  if (decoder.operand_count() == (reduces ? 4 : 2))
+    instruction.threads = decoder.source(1 + reduces, types::b32);
   return action(instruction);
 }
 
@@ -172,17 +177,20 @@ Action decode_cluster_barrier(Decoder& decoder) {
   decoder.take("aligned");
   decoder.take_one_of({"release", "relaxed", "acquire"});
   if (decoder.take("arrive")) {
-    return action([](Warp& warp, Lanes lanes) { warp.block.cluster.part<WideBarrier<Cluster>>().arrive(warp, lanes); });
+    return action([](Warp& warp, Lanes lanes) {
+      warp.block.cluster.part<WideBarrier<Cluster>>().arrive(warp, lanes);
+    });
   }
   Decoder::require(decoder.take("wait"));
   return action([](Warp& warp, Lanes lanes) {
     Cluster& cluster = warp.block.cluster;
     const Lanes waiting = cluster.part<WideBarrier<Cluster>>().pass(warp, lanes, {&cluster});
     if (waiting && cluster.grid.is_stuck) {
-      warp.fail(Fault::deadlock, first_lane(waiting),
-                "waits here for its whole cluster, but some threads never arrive. Every thread of every "
-                "block must reach each cluster sync.",
-                cudaErrorLaunchTimeout);
+      warp.fail(
+          Fault::deadlock, first_lane(waiting),
+          "waits here for its whole cluster, but some threads never arrive. Every thread of every "
+          "block must reach each cluster sync.",
+          cudaErrorLaunchTimeout);
     }
     warp.wait(waiting);
   });
@@ -191,10 +199,11 @@ Action decode_cluster_barrier(Decoder& decoder) {
 void sync_grid(Warp& warp, Lanes lanes) {
   Grid& grid = warp.block.grid;
   if (!grid.launch.is_cooperative) {
-    warp.fail(Fault::deadlock, first_lane(lanes),
-              "waits for the whole grid, but an ordinary launch does not promise to run all blocks at "
-              "once. Launch the kernel with cudaLaunchCooperativeKernel.",
-              cudaErrorLaunchFailure);
+    warp.fail(
+        Fault::deadlock, first_lane(lanes),
+        "waits for the whole grid, but an ordinary launch does not promise to run all blocks at "
+        "once. Launch the kernel with cudaLaunchCooperativeKernel.",
+        cudaErrorLaunchFailure);
   }
   auto& barrier = grid.part<WideBarrier<Grid>>();
   const auto& own = warp.part<WideBarrier<Grid>::Attendance>();
@@ -207,12 +216,13 @@ void sync_grid(Warp& warp, Lanes lanes) {
   if (clusters.size() < grid.cluster_count) clusters.clear();
   const Lanes waiting = barrier.pass(warp, lanes, clusters);
   if (waiting && grid.is_stuck) {
-    warp.fail(Fault::deadlock, first_lane(waiting),
-              std::string("waits here for the whole grid, but ") +
-                  (clusters.empty() ? "another block has exited" : "other threads wait elsewhere") +
-                  ". Every thread must reach each grid sync: do not return before it, and move it out of "
-                  "any branch or loop that differs between blocks.",
-              cudaErrorLaunchTimeout);
+    warp.fail(
+        Fault::deadlock, first_lane(waiting),
+        std::string("waits here for the whole grid, but ") +
+            (clusters.empty() ? "another block has exited" : "other threads wait elsewhere") +
+            ". Every thread must reach each grid sync: do not return before it, and move it out of "
+            "any branch or loop that differs between blocks.",
+        cudaErrorLaunchTimeout);
   }
   warp.wait(waiting);
 }
@@ -225,7 +235,8 @@ Action decode_barrier(Decoder& decoder) {
 }
 
 Action serve_grid_barrier(std::string_view name, const Call& call) {
-  if (name == "__cudasim_grid_sync") return action([](Warp& warp, Lanes lanes) { sync_grid(warp, lanes); });
+  if (name == "__cudasim_grid_sync")
+    return action([](Warp& warp, Lanes lanes) { sync_grid(warp, lanes); });
   if (name != "__cudasim_is_cooperative") return nullptr;
   return action([result = call.result](Warp& warp, Lanes lanes) {
     warp.write<int>(result, lanes, [&](int) { return warp.block.grid.launch.is_cooperative; });

@@ -12,7 +12,8 @@ Action decode_branch(Decoder& decoder) {
   decoder.take("uni");
   Decoder::require(decoder.operand(0).kind == ptx::Operand::label);
   const std::size_t target = decoder.operand(0).index;
-  if (target > decoder.index()) return action([=](Warp& warp, Lanes lanes) { warp.jump(lanes, target); });
+  if (target > decoder.index())
+    return action([=](Warp& warp, Lanes lanes) { warp.jump(lanes, target); });
   return action([=](Warp& warp, Lanes lanes) { warp.loop_back(lanes, target); });
 }
 
@@ -46,7 +47,8 @@ Action decode_switch(Decoder& decoder) {
   });
 }
 
-void copy_between_frames(Warp& warp, Lanes lanes, const Frame& to, Span target, const Frame& from, Span source) {
+void copy_between_frames(Warp& warp, Lanes lanes, const Frame& to, Span target, const Frame& from,
+                         Span source) {
   Row* rows = warp.local_rows();
   for (std::uint32_t byte = 0; byte < std::min(target.size, source.size); byte += 4) {
     copy_lanes(rows[to.first_local + (target.begin + byte) / 4],
@@ -68,7 +70,8 @@ void enter(Warp& warp, Lanes lanes, Function& function, const std::vector<Span>&
 void leave(Warp& warp, Lanes lanes) {
   const Frame& frame = warp.frame();
   if (frame.caller && !frame.routine.body.results.empty()) {
-    const ptx::Statement& call = frame.caller->routine.body.statements[frame.caller->index_of(frame.call)];
+    const ptx::Statement& call =
+        frame.caller->routine.body.statements[frame.caller->index_of(frame.call)];
     for (const ptx::Operand& result : call.operands.front().items) {
       copy_between_frames(warp, lanes, *frame.caller, {result.index, result.size}, frame,
                           frame.routine.body.results.front());
@@ -86,8 +89,8 @@ std::vector<Span> spans_of(const ptx::Operand& list) {
   return spans;
 }
 
-Action serve(std::string_view name, const std::vector<Span>& results, const std::vector<Span>& arguments,
-             Service device_runtime, Register nowhere) {
+Action serve(std::string_view name, const std::vector<Span>& results,
+             const std::vector<Span>& arguments, Service device_runtime, Register nowhere) {
   const auto in_frame = [](Span span) {
     return Register{span.begin / 4, Register::frame, std::uint8_t(span.size > 4 ? 64 : 32)};
   };
@@ -96,10 +99,13 @@ Action serve(std::string_view name, const std::vector<Span>& results, const std:
     call.arguments.push_back(in_frame(argument));
     call.sizes.push_back(argument.size);
   }
-  for (const Service service : {serve_c_library, serve_maths, serve_random, serve_grid_barrier, device_runtime}) {
+  for (const Service service :
+       {serve_c_library, serve_maths, serve_random, serve_grid_barrier, device_runtime}) {
     if (Action served = service(name, call)) return served;
   }
-  return action([=](Warp& warp, Lanes) { warp.unsupported("calling `" + plain_name(name) + "` from a kernel"); });
+  return action([=](Warp& warp, Lanes) {
+    warp.unsupported("calling `" + plain_name(name) + "` from a kernel");
+  });
 }
 
 // call (result), function, (arguments), prototype: only the function must be there.
@@ -107,14 +113,17 @@ Action decode_call(Decoder& decoder) {
   decoder.take("uni");
   const std::size_t position = decoder.operand(0).kind == ptx::Operand::list;
   const std::vector<Span> results = position ? spans_of(decoder.operand(0)) : std::vector<Span>();
-  const std::vector<Span> arguments =
-      position + 1 < decoder.operand_count() ? spans_of(decoder.operand(position + 1)) : std::vector<Span>();
+  const std::vector<Span> arguments = position + 1 < decoder.operand_count()
+                                          ? spans_of(decoder.operand(position + 1))
+                                          : std::vector<Span>();
 
   const ptx::Operand& callee = decoder.operand(position);
   if (callee.kind == ptx::Operand::symbol) {
     Function* function = decoder.program.find_function(decoder.routine.function.image, callee.name);
-    if (function) return action([=](Warp& warp, Lanes lanes) { enter(warp, lanes, *function, arguments); });
-    return serve(callee.name, results, arguments, decoder.program.device_runtime, decoder.target(ptx::Operand(), types::b64));
+    if (function)
+      return action([=](Warp& warp, Lanes lanes) { enter(warp, lanes, *function, arguments); });
+    return serve(callee.name, results, arguments, decoder.program.device_runtime,
+                 decoder.target(ptx::Operand(), types::b64));
   }
 
   const Register pointer = decoder.source(callee, types::b64);
@@ -122,10 +131,11 @@ Action decode_call(Decoder& decoder) {
     for_each_value<Address>(warp, pointer, lanes, [&](Lanes alike, Address address) {
       Function* function = warp.machine().program.function_at(address);
       if (function && !function->source.is_kernel) return enter(warp, alike, *function, arguments);
-      warp.fail(Fault::host_pointer, first_lane(alike),
-                "calls through a pointer that is not a device function's. Take the function's address, "
-                "or make an object with virtual functions, in device code.",
-                cudaErrorIllegalAddress);
+      warp.fail(
+          Fault::host_pointer, first_lane(alike),
+          "calls through a pointer that is not a device function's. Take the function's address, "
+          "or make an object with virtual functions, in device code.",
+          cudaErrorIllegalAddress);
     });
   });
 }
@@ -135,7 +145,8 @@ struct HasTriggered {};
 // A programmatic dependent launch: the next kernel may start once every block has said so or ended.
 Action decode_dependency_control(Decoder& decoder) {
   decoder.require_architecture(90);
-  if (decoder.take("launch_dependents")) return action([](Warp& warp, Lanes) { warp.block.part<HasTriggered>(); });
+  if (decoder.take("launch_dependents"))
+    return action([](Warp& warp, Lanes) { warp.block.part<HasTriggered>(); });
   Decoder::require(decoder.take("wait"));
   return action([](Warp& warp, Lanes lanes) {
     Task& task = warp.block.grid.task;
@@ -147,7 +158,8 @@ Action decode_dependency_control(Decoder& decoder) {
 // Registers are not modelled, so only its rules are checked.
 Action decode_register_limit(Decoder& decoder) {
   decoder.require_architecture(90);
-  Decoder::require(decoder.take_one_of({"inc", "dec"}) >= 0 && decoder.take("sync") && decoder.take("aligned"));
+  Decoder::require(decoder.take_one_of({"inc", "dec"}) >= 0 && decoder.take("sync") &&
+                   decoder.take("aligned"));
   decoder.take_type();
   const std::int64_t count = decoder.integer(0);
   Decoder::require(count >= 24 && count <= 256 && count % 8 == 0);

@@ -6,20 +6,21 @@ namespace cudasim {
 namespace {
 
 constexpr Type known_types[] = {
-    types::pred,         types::b16,          types::b32,          types::b64,
-    types::f32,          types::f64,          {"b1", 'b', 1},      {"b8", 'b', 8},
-    {"b128", 'b', 128},  {"u4", 'u', 4},      {"u8", 'u', 8},      {"u16", 'u', 16},
-    {"u32", 'u', 32},    {"u64", 'u', 64},    {"u16x2", 'u', 32},  {"s4", 's', 4},
-    {"s8", 's', 8},      {"s16", 's', 16},    {"s32", 's', 32},    {"s64", 's', 64},
-    {"s16x2", 's', 32},  {"f16", 'f', 16},    {"f16x2", 'f', 32},  {"bf16", 'f', 16},
-    {"bf16x2", 'f', 32}, {"tf32", 'f', 32},   {"e4m3", 'f', 8},    {"e5m2", 'f', 8},
+    types::pred,         types::b16,         types::b32,         types::b64,
+    types::f32,          types::f64,         {"b1", 'b', 1},     {"b8", 'b', 8},
+    {"b128", 'b', 128},  {"u4", 'u', 4},     {"u8", 'u', 8},     {"u16", 'u', 16},
+    {"u32", 'u', 32},    {"u64", 'u', 64},   {"u16x2", 'u', 32}, {"s4", 's', 4},
+    {"s8", 's', 8},      {"s16", 's', 16},   {"s32", 's', 32},   {"s64", 's', 64},
+    {"s16x2", 's', 32},  {"f16", 'f', 16},   {"f16x2", 'f', 32}, {"bf16", 'f', 16},
+    {"bf16x2", 'f', 32}, {"tf32", 'f', 32},  {"e4m3", 'f', 8},   {"e5m2", 'f', 8},
     {"e4m3x2", 'f', 16}, {"e5m2x2", 'f', 16}};
 
 Action refuse_for_architecture(std::string_view opcode, int least) {
   return action([=](Warp& warp, Lanes) {
     warp.machine().findings.report_failure(
         warp.location(), "`" + std::string(opcode) + "` needs sm_" + std::to_string(least) +
-                             ", and the simulated GPU is sm_" + std::to_string(warp.machine().architecture) +
+                             ", and the simulated GPU is sm_" +
+                             std::to_string(warp.machine().architecture) +
                              ". Guard it with __CUDA_ARCH__, or choose another GPU with --arch.");
     throw LaunchFailure{cudaErrorIllegalInstruction};
   });
@@ -28,9 +29,10 @@ Action refuse_for_architecture(std::string_view opcode, int least) {
 Action decode_statement(Decoder& decoder) {
   const std::string_view opcode = decoder.statement().opcode;
   try {
-    for (const auto family : {decode_move, decode_memory, decode_control, decode_arithmetic, decode_atomic,
-                              decode_warp_primitive, decode_barrier, decode_mbarrier, decode_bulk_copy,
-                              decode_async_copy, decode_matrix, decode_wgmma, decode_texture}) {
+    for (const auto family :
+         {decode_move, decode_memory, decode_control, decode_arithmetic, decode_atomic,
+          decode_warp_primitive, decode_barrier, decode_mbarrier, decode_bulk_copy,
+          decode_async_copy, decode_matrix, decode_wgmma, decode_texture}) {
       Action decoded = family(decoder);
       if (!decoded) continue;
       Decoder::require(!decoder.has_modifiers_left());
@@ -40,7 +42,9 @@ Action decode_statement(Decoder& decoder) {
     }
   } catch (const Refusal&) {  // NOLINT(bugprone-empty-catch): as for one that no family knows
   }
-  return action([=](Warp& warp, Lanes) { warp.unsupported("the PTX instruction `" + std::string(opcode) + "`"); });
+  return action([=](Warp& warp, Lanes) {
+    warp.unsupported("the PTX instruction `" + std::string(opcode) + "`");
+  });
 }
 
 }  // namespace
@@ -66,16 +70,19 @@ Addresses AddressOperand::in(const Warp& warp, Space space) const {
   }
   const Row* rows = warp.rows(base);
   if (base.bits < 64 || space == Space::shared || space == Space::local) {
-    for (int lane = 0; lane < warp_size; ++lane) addresses[lane] = rows[0][lane] + std::uint32_t(offset);
+    for (int lane = 0; lane < warp_size; ++lane)
+      addresses[lane] = rows[0][lane] + std::uint32_t(offset);
   } else {
-    for (int lane = 0; lane < warp_size; ++lane) addresses[lane] = value_in<Address>(rows, lane) + offset;
+    for (int lane = 0; lane < warp_size; ++lane)
+      addresses[lane] = value_in<Address>(rows, lane) + offset;
   }
   return addresses;
 }
 
 Address AddressOperand::in(const Warp& warp, Space space, int lane) const {
   if (is_in_frame) {
-    return (space == Space::generic ? local_window : 0) + 4 * Address{warp.frame().first_local} + offset;
+    return (space == Space::generic ? local_window : 0) + 4 * Address{warp.frame().first_local} +
+           offset;
   }
   if (base.bits < 64 || space == Space::shared || space == Space::local) {
     return warp.get<std::uint32_t>(base, lane) + std::uint32_t(offset);
@@ -134,11 +141,11 @@ Type Decoder::take_type() {
 }
 
 Space Decoder::take_space() {
-  constexpr Space spaces[] = {Space::generic, Space::global,    Space::constant,  Space::local,
-                              Space::shared,  Space::shared,    Space::shared,    Space::parameter,
+  constexpr Space spaces[] = {Space::generic,   Space::global,   Space::constant, Space::local,
+                              Space::shared,    Space::shared,   Space::shared,   Space::parameter,
                               Space::parameter, Space::parameter};
-  return spaces[1 + take_one_of({"global", "const", "local", "shared", "shared::cta", "shared::cluster",
-                                 "param", "param::entry", "param::func"})];
+  return spaces[1 + take_one_of({"global", "const", "local", "shared", "shared::cta",
+                                 "shared::cluster", "param", "param::entry", "param::func"})];
 }
 
 std::optional<Scope> Decoder::take_scope() {
@@ -169,12 +176,14 @@ Register Decoder::constant(std::uint64_t bits) {
 Register Decoder::source(const ptx::Operand& operand, Type type) {
   if (operand.kind == ptx::Operand::number) {
     if (type == "pred") return constant(operand.value.bits != 0);
-    const bool is_float = type == "f32" || type == "f64" || (operand.value.float_bits && type.family == 'b');
+    const bool is_float =
+        type == "f32" || type == "f64" || (operand.value.float_bits && type.family == 'b');
     return constant(operand.value.as(is_float ? type.bits : 0));
   }
   if (operand.kind == ptx::Operand::symbol) {
     if (operand.name == "WARP_SZ") return constant(warp_size);
-    const std::optional<Address> address = program.address_of(kernel, routine.function, operand.name);
+    const std::optional<Address> address =
+        program.address_of(kernel, routine.function, operand.name);
     require(address.has_value());
     return constant(*address + operand.offset);
   }

@@ -20,8 +20,8 @@ struct Type {
 };
 
 namespace types {
-inline constexpr Type pred{"pred", 'p', 1}, b16{"b16", 'b', 16}, b32{"b32", 'b', 32}, b64{"b64", 'b', 64},
-    f32{"f32", 'f', 32}, f64{"f64", 'f', 64};
+inline constexpr Type pred{"pred", 'p', 1}, b16{"b16", 'b', 16}, b32{"b32", 'b', 32},
+    b64{"b64", 'b', 64}, f32{"f32", 'f', 32}, f64{"f64", 'f', 64};
 }
 
 // [base + offset]
@@ -67,7 +67,7 @@ class Decoder {
   bool take(std::string_view modifier);
   int take_one_of(std::initializer_list<std::string_view> modifiers);  // its position, or -1
   std::optional<std::string_view> take_starting_with(std::string_view prefix);
-  Type take_type();  // the first that is left
+  Type take_type();    // the first that is left
   Space take_space();  // generic if there is none
   std::optional<Scope> take_scope();
   void take_cache_hints();

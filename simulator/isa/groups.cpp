@@ -19,16 +19,19 @@ void CommitGroups::wait(Warp& warp, Lanes lanes, std::size_t pending,
   };
   const auto learn_of = [&](Lanes learners, auto actor_for) {
     View view;
-    for (const Agent agent : done) view.seen.advance(actor_for(agent), covered(first_lane(learners)));
+    for (const Agent agent : done)
+      view.seen.advance(actor_for(agent), covered(first_lane(learners)));
     learn(warp, learners, view);
   };
   const std::uint32_t block = warp.block.serial;
   const Time first = covered(first_lane(lanes));
-  if (lanes == warp.live && !(lanes & lanes_where([&](int lane) { return covered(lane) != first; }))) {
+  if (lanes == warp.live &&
+      !(lanes & lanes_where([&](int lane) { return covered(lane) != first; }))) {
     return learn_of(lanes, [&](Agent agent) { return warp_actor(block, warp.index, agent); });
   }
   for (const int lane : each(lanes)) {
-    learn_of(only_lane(lane), [&](Agent agent) { return thread_actor(block, warp.thread_number(lane), agent); });
+    learn_of(only_lane(lane),
+             [&](Agent agent) { return thread_actor(block, warp.thread_number(lane), agent); });
   }
 }
 

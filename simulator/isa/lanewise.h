@@ -13,7 +13,9 @@ Action lanewise(Register target, std::array<Register, sizeof...(Operands)> sourc
                 std::index_sequence<position...>) {
   return action([=](Warp& warp, Lanes lanes) {
     const Row* const rows[] = {warp.rows(sources[position])...};
-    const auto result = [&](int lane) -> Result { return compute(value_in<Operands>(rows[position], lane)...); };
+    const auto result = [&](int lane) -> Result {
+      return compute(value_in<Operands>(rows[position], lane)...);
+    };
     if constexpr (all) {
       warp.write<Result>(target, lanes, result);
     } else {
@@ -30,14 +32,18 @@ Action lanewise(Register target, std::array<Register, sizeof...(Operands)> sourc
 // whatever their registers hold, so that it becomes a few vector instructions: it must never trap.
 // A predicate is a std::uint32_t that is 0 or 1.
 template <class Result, class... Operands, class Compute>
-Action lanewise(Register target, std::array<Register, sizeof...(Operands)> sources, Compute compute) {
-  return detail::lanewise<true, Result, Operands...>(target, sources, compute, std::index_sequence_for<Operands...>());
+Action lanewise(Register target, std::array<Register, sizeof...(Operands)> sources,
+                Compute compute) {
+  return detail::lanewise<true, Result, Operands...>(target, sources, compute,
+                                                     std::index_sequence_for<Operands...>());
 }
 
 // The same for what is slow or rare: only the active lanes are computed, one by one.
 template <class Result, class... Operands, class Compute>
-Action lane_by_lane(Register target, std::array<Register, sizeof...(Operands)> sources, Compute compute) {
-  return detail::lanewise<false, Result, Operands...>(target, sources, compute, std::index_sequence_for<Operands...>());
+Action lane_by_lane(Register target, std::array<Register, sizeof...(Operands)> sources,
+                    Compute compute) {
+  return detail::lanewise<false, Result, Operands...>(target, sources, compute,
+                                                      std::index_sequence_for<Operands...>());
 }
 
 }  // namespace cudasim

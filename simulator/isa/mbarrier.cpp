@@ -23,11 +23,13 @@ Addresses only_address(int lane, std::uint32_t address) {
 
 // Takes the lanes that name each different mbarrier in turn.
 template <class Visit>
-void for_each_mbarrier(Warp& warp, Lanes lanes, const AddressOperand& operand, AccessKind kind, Visit visit) {
+void for_each_mbarrier(Warp& warp, Lanes lanes, const AddressOperand& operand, AccessKind kind,
+                       Visit visit) {
   const Addresses addresses = operand.in(warp, Space::shared);
   while (lanes) {
     const int lane = first_lane(lanes);
-    const Lanes alike = lanes & lanes_where([&](int other) { return addresses[other] == addresses[lane]; });
+    const Lanes alike =
+        lanes & lanes_where([&](int other) { return addresses[other] == addresses[lane]; });
     lanes &= ~alike;
     Row unused[2];
     if (kind == AccessKind::atomic) {
@@ -35,7 +37,8 @@ void for_each_mbarrier(Warp& warp, Lanes lanes, const AddressOperand& operand, A
     } else {
       load(warp, only_lane(lane), mbarrier_request(kind), addresses, unused);
     }
-    if (Mbarrier* barrier = mbarrier_at(warp, lane, std::uint32_t(addresses[lane]))) visit(*barrier, alike);
+    if (Mbarrier* barrier = mbarrier_at(warp, lane, std::uint32_t(addresses[lane])))
+      visit(*barrier, alike);
   }
 }
 
@@ -47,8 +50,11 @@ Action decode_initialisation(Decoder& decoder, bool initialises) {
     for (const int lane : each(lanes)) {
       const auto address = std::uint32_t(operand.in(warp, Space::shared, lane));
       const Row zeros[2] = {};
-      store(warp, only_lane(lane), mbarrier_request(AccessKind::write), only_address(lane, address), zeros);
-      Mbarrier& barrier = warp.block.part<Mbarriers>().try_emplace(address, Mbarrier{warp.block, address}).first->second;
+      store(warp, only_lane(lane), mbarrier_request(AccessKind::write), only_address(lane, address),
+            zeros);
+      Mbarrier& barrier = warp.block.part<Mbarriers>()
+                              .try_emplace(address, Mbarrier{warp.block, address})
+                              .first->second;
       // Phases go on counting, so that nothing known of the old barrier says anything of the new.
       barrier.phase += barrier.phase % 2;
       barrier.expected = barrier.pending = warp.get<int>(count, lane);
@@ -67,24 +73,28 @@ Action decode_arrival(Decoder& decoder, bool drops) {
   const Register number = has_number ? decoder.source(2, types::b32) : decoder.constant(1);
   if (announces) decoder.require_architecture(90);
   return action([=](Warp& warp, Lanes lanes) {
-    for_each_mbarrier(warp, lanes, operand, AccessKind::atomic, [&](Mbarrier& barrier, Lanes alike) {
-      const View history = history_of(warp, alike);
-      for (const int lane : each(alike)) {
-        const int given = warp.get<int>(number, lane), count = announces ? 1 : given;
-        if (count > barrier.pending) {
-          warp.report(Fault::race, lane, [&] {
-            return "arrives at an mbarrier that already has all " + std::to_string(barrier.expected) +
-                   " arrivals of its phase. Its count must be the number of arrivals in each phase, and no "
-                   "thread may arrive again before that phase has ended.";
-          });
-          continue;
-        }
-        warp.set(state, lane, std::uint64_t{barrier.phase} << 32 | std::uint32_t(barrier.pending));
-        if (announces) barrier.bytes_announced += given;
-        if (drops) barrier.expected -= count;
-        barrier.arrive(count, history);
-      }
-    });
+    for_each_mbarrier(
+        warp, lanes, operand, AccessKind::atomic, [&](Mbarrier& barrier, Lanes alike) {
+          const View history = history_of(warp, alike);
+          for (const int lane : each(alike)) {
+            const int given = warp.get<int>(number, lane), count = announces ? 1 : given;
+            if (count > barrier.pending) {
+              warp.report(Fault::race, lane, [&] {
+                return "arrives at an mbarrier that already has all " +
+                       std::to_string(barrier.expected) +
+                       " arrivals of its phase. Its count must be the number of arrivals in each "
+                       "phase, and no "
+                       "thread may arrive again before that phase has ended.";
+              });
+              continue;
+            }
+            warp.set(state, lane,
+                     std::uint64_t{barrier.phase} << 32 | std::uint32_t(barrier.pending));
+            if (announces) barrier.bytes_announced += given;
+            if (drops) barrier.expected -= count;
+            barrier.arrive(count, history);
+          }
+        });
   });
 }
 
@@ -93,26 +103,29 @@ Action decode_byte_count(Decoder& decoder, bool announces) {
   const AddressOperand operand = decoder.address(0);
   const Register bytes = decoder.source(1, types::b32);
   return action([=](Warp& warp, Lanes lanes) {
-    for_each_mbarrier(warp, lanes, operand, AccessKind::atomic, [&](Mbarrier& barrier, Lanes alike) {
-      for (const int lane : each(alike)) {
-        if (announces) barrier.bytes_announced += warp.get<int>(bytes, lane);
-        barrier.land(announces ? 0 : warp.get<int>(bytes, lane));
-      }
-    });
+    for_each_mbarrier(warp, lanes, operand, AccessKind::atomic,
+                      [&](Mbarrier& barrier, Lanes alike) {
+                        for (const int lane : each(alike)) {
+                          if (announces) barrier.bytes_announced += warp.get<int>(bytes, lane);
+                          barrier.land(announces ? 0 : warp.get<int>(bytes, lane));
+                        }
+                      });
   });
 }
 
 std::string explain_stalled_phase(const Mbarrier& barrier) {
   const std::string start = "waits here for a phase of an mbarrier that never ends: it ";
   if (barrier.pending == 0) {
-    return start + "expects " + std::to_string(barrier.bytes_announced) + " bytes, and its copies bring " +
-           std::to_string(barrier.bytes_landed) +
-           ". The bytes given to expect_tx must be those of all the copies that complete on it, whole "
+    return start + "expects " + std::to_string(barrier.bytes_announced) +
+           " bytes, and its copies bring " + std::to_string(barrier.bytes_landed) +
+           ". The bytes given to expect_tx must be those of all the copies that complete on it, "
+           "whole "
            "boxes even at a matrix's edge.";
   }
   return start + "has " + std::to_string(barrier.expected - barrier.pending) + " of its " +
          std::to_string(barrier.expected) + " arrivals, after " + std::to_string(barrier.phase) +
-         " finished phases. Check the count that it was initialised with, that every thread which should "
+         " finished phases. Check the count that it was initialised with, that every thread which "
+         "should "
          "arrive does, and the parity: it is 0 for the first phase, and flips each time round.";
 }
 
@@ -124,16 +137,22 @@ Action decode_test(Decoder& decoder) {
   return action([=](Warp& warp, Lanes lanes) {
     Lanes ended = lanes;
     warp.explain_wait = nullptr;
-    for_each_mbarrier(warp, lanes, operand, AccessKind::atomic_read, [&](const Mbarrier& barrier, Lanes alike) {
-      // The hardware knows a phase only by its parity, also from the state that an arrival returned.
-      const Row& phases = warp.rows(which)[!by_parity];
-      const Lanes waiting = alike & lanes_where([&](int lane) { return (phases[lane] ^ barrier.phase) % 2 == 0; });
-      if (alike & ~waiting) learn(warp, alike & ~waiting, barrier.completed);
-      if (waiting) warp.explain_wait = [&barrier] { return explain_stalled_phase(barrier); };
-      warp.note_poll(barrier.phase, false);
-      ended &= ~waiting;
-    });
-    warp.write<std::uint32_t>(result, lanes, [=](int lane) { return (ended & lane_bits[lane]) != 0; });
+    for_each_mbarrier(warp, lanes, operand, AccessKind::atomic_read,
+                      [&](const Mbarrier& barrier, Lanes alike) {
+                        // The hardware knows a phase only by its parity, also from the state that
+                        // an arrival returned.
+                        const Row& phases = warp.rows(which)[!by_parity];
+                        const Lanes waiting = alike & lanes_where([&](int lane) {
+                                                return (phases[lane] ^ barrier.phase) % 2 == 0;
+                                              });
+                        if (alike & ~waiting) learn(warp, alike & ~waiting, barrier.completed);
+                        if (waiting)
+                          warp.explain_wait = [&barrier] { return explain_stalled_phase(barrier); };
+                        warp.note_poll(barrier.phase, false);
+                        ended &= ~waiting;
+                      });
+    warp.write<std::uint32_t>(result, lanes,
+                              [=](int lane) { return (ended & lane_bits[lane]) != 0; });
   });
 }
 
@@ -172,7 +191,8 @@ Mbarrier* mbarrier_at(Warp& warp, int lane, std::uint32_t address) {
     if (found != barriers.end() && found->second.expected > 0) return &found->second;
   }
   warp.report(Fault::uninitialized, lane, [] {
-    return "uses an mbarrier that has not been initialised. Have one thread run mbarrier.init, and then "
+    return "uses an mbarrier that has not been initialised. Have one thread run mbarrier.init, and "
+           "then "
            "sync the block, or the cluster if other blocks use it.";
   });
   return nullptr;
@@ -184,7 +204,8 @@ void arrive_after_copies(Warp& warp, Lanes lanes, const AddressOperand& operand,
     for (const int lane : each(alike)) {
       // The arrival follows the copies, and so also all that the thread did before it started them.
       View copies = history_of(warp, only_lane(lane));
-      copies.seen.advance(thread_actor(warp.block.serial, warp.thread_number(lane), agents::copy), now);
+      copies.seen.advance(thread_actor(warp.block.serial, warp.thread_number(lane), agents::copy),
+                          now);
       barrier.arrive(is_counted, copies);
     }
   });
@@ -210,7 +231,8 @@ Action decode_mbarrier(Decoder& decoder) {
   }
   Decoder::require(decoder.take("pending_count"));
   const Register count = decoder.target(0, types::b32), state = decoder.source(1, types::b64);
-  return action([=](Warp& warp, Lanes lanes) { copy_lanes(*warp.rows(count), *warp.rows(state), lanes); });
+  return action(
+      [=](Warp& warp, Lanes lanes) { copy_lanes(*warp.rows(count), *warp.rows(state), lanes); });
 }
 
 }  // namespace cudasim

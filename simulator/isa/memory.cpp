@@ -27,7 +27,8 @@ struct Elements {
         const int spare = 32 - 8 * int(size), above = spare - 8 * int(byte % 4);
         const std::uint32_t kept = is_signed ? ~0u : ~0u >> spare;
         Row value;
-        for (int lane = 0; lane < warp_size; ++lane) value[lane] = (std::int32_t((*word)[lane] << above) >> spare) & kept;
+        for (int lane = 0; lane < warp_size; ++lane)
+          value[lane] = (std::int32_t((*word)[lane] << above) >> spare) & kept;
         warp.write_rows(target, lanes, &value, false, is_signed);
       }
       byte += size;
@@ -43,7 +44,8 @@ struct Elements {
         const int shift = 8 * int(byte % 4);
         const std::uint32_t field = ((1u << 8 * size) - 1) << shift;
         Row merged;
-        for (int lane = 0; lane < warp_size; ++lane) merged[lane] = ((*word)[lane] & ~field) | ((*value)[lane] << shift & field);
+        for (int lane = 0; lane < warp_size; ++lane)
+          merged[lane] = ((*word)[lane] & ~field) | ((*value)[lane] << shift & field);
         copy_lanes(*word, merged, lanes);
       }
       byte += size;
@@ -74,7 +76,8 @@ struct LoadOrStore {
       if (semantics.releases) release(warp, lanes, request.scope);
     }
     for (std::uint32_t done = 0;;) {
-      loads ? load(warp, lanes, request, addresses, words + done / 4) : store(warp, lanes, request, addresses, words + done / 4);
+      loads ? load(warp, lanes, request, addresses, words + done / 4)
+            : store(warp, lanes, request, addresses, words + done / 4);
       if ((done += request.size) == total) break;
       for (Address& each : addresses) each += request.size;
     }
@@ -96,22 +99,33 @@ Action decode_load_or_store(Decoder& decoder) {
   decoder.take_cache_hints();
   const std::size_t count = std::size_t{1} << (1 + decoder.take_one_of({"v2", "v4", "v8"}));
   const Type type = decoder.take_type();
-  const Elements elements{loads ? decoder.targets(0, type) : decoder.sources(1, type), std::uint32_t(type.bits / 8),
-                          type.is_signed()};
-  Decoder::require(elements.registers.size() == count && elements.size > 0 && elements.total() <= widest_vector);
+  const Elements elements{loads ? decoder.targets(0, type) : decoder.sources(1, type),
+                          std::uint32_t(type.bits / 8), type.is_signed()};
+  Decoder::require(elements.registers.size() == count && elements.size > 0 &&
+                   elements.total() <= widest_vector);
 
   const AddressOperand address = decoder.address(loads);
-  if (address.is_in_frame && address.offset >= 0 && address.offset % std::min(elements.size, 4u) == 0 &&
+  if (address.is_in_frame && address.offset >= 0 &&
+      address.offset % std::min(elements.size, 4u) == 0 &&
       address.offset + elements.total() <= decoder.routine.body.frame_size) {
+    const Register own = elements.registers.front(),
+                   in_frame{std::uint32_t(address.offset / 4), Register::frame};
+    if (count == 1 && type.bits >= 32 && (!loads || own.bits == type.bits)) {
+      return loads ? move_register(own, in_frame, type.bits)
+                   : move_register(in_frame, own, type.bits);
+    }
     return action([elements, offset = std::uint32_t(address.offset)](Warp& warp, Lanes lanes) {
       Row* frame = warp.rows({0, Register::frame});
-      loads ? elements.unpack(warp, lanes, frame, offset) : elements.pack(warp, lanes, frame, offset);
+      loads ? elements.unpack(warp, lanes, frame, offset)
+            : elements.pack(warp, lanes, frame, offset);
     });
   }
 
-  constexpr AccessKind kinds[][3] = {{AccessKind::write, AccessKind::volatile_write, AccessKind::atomic_write},
-                                     {AccessKind::read, AccessKind::volatile_read, AccessKind::atomic_read}};
-  Request request{space, std::min(elements.total(), widest_request), kinds[loads][semantics.is_given ? 2 : is_volatile], scope};
+  constexpr AccessKind kinds[][3] = {
+      {AccessKind::write, AccessKind::volatile_write, AccessKind::atomic_write},
+      {AccessKind::read, AccessKind::volatile_read, AccessKind::atomic_read}};
+  Request request{space, std::min(elements.total(), widest_request),
+                  kinds[loads][semantics.is_given ? 2 : is_volatile], scope};
   request.may_read_unwritten = decoder.place().may_read_unwritten;
   return action(LoadOrStore<loads>{elements, address, request, semantics});
 }
@@ -123,14 +137,16 @@ Action decode_fence(Decoder& decoder) {
     decoder.take_space();
     return action([](Warp& warp, Lanes lanes) { proxy_fence(warp, lanes); });
   }
-  Decoder::require(!is_proxy || decoder.take("alias") || decoder.take_starting_with("tensormap::") ||
+  Decoder::require(!is_proxy || decoder.take("alias") ||
+                   decoder.take_starting_with("tensormap::") ||
                    decoder.take_starting_with("async::"));
   decoder.take("mbarrier_init");
   decoder.take_starting_with("sync_restrict::");
   decoder.take("sc");
   Semantics semantics = take_semantics(decoder);
   if (!semantics.is_given) semantics = {true, true};
-  const Scope scope = decoder.take("gl") ? Scope::device : decoder.take_scope().value_or(Scope::system);
+  const Scope scope =
+      decoder.take("gl") ? Scope::device : decoder.take_scope().value_or(Scope::system);
   return action([=](Warp& warp, Lanes lanes) {
     if (is_proxy) return;
     if (semantics.acquires) acquire(warp, lanes, scope);
@@ -157,17 +173,22 @@ Semantics take_semantics(Decoder& decoder) {
   return {given == 1 || given == 3, given >= 2, given >= 0};
 }
 
-std::optional<std::uint32_t> uniform_local_offset(const Warp& warp, Lanes lanes, const AddressOperand& address,
-                                                  Space space, std::size_t size) {
-  if (space != Space::generic && space != Space::local && space != Space::parameter) return std::nullopt;
+std::optional<std::uint32_t> uniform_local_offset(const Warp& warp, Lanes lanes,
+                                                  const AddressOperand& address, Space space,
+                                                  std::size_t size) {
+  if (space != Space::generic && space != Space::local && space != Space::parameter)
+    return std::nullopt;
   const int first = first_lane(lanes);
-  const Address offset = address.in(warp, space, first) - (space == Space::generic ? local_window : 0);
+  const Address offset =
+      address.in(warp, space, first) - (space == Space::generic ? local_window : 0);
   if (offset >= warp.local_size() || size > warp.local_size() - offset) return std::nullopt;
   if (address.is_in_frame) return offset;
 
   const Row* rows = warp.rows(address.base);
   const Row& high = rows[space == Space::generic];
-  const Lanes others = lanes_where([&](int lane) { return ((rows[0][lane] ^ rows[0][first]) | (high[lane] ^ high[first])) != 0; });
+  const Lanes others = lanes_where([&](int lane) {
+    return ((rows[0][lane] ^ rows[0][first]) | (high[lane] ^ high[first])) != 0;
+  });
   if (others & lanes) return std::nullopt;
   return offset;
 }
@@ -180,7 +201,8 @@ std::uint64_t load_for_lane(Warp& warp, int lane, Address address, std::uint32_t
   return value_in<std::uint64_t>(words, lane);
 }
 
-void store_for_lane(Warp& warp, int lane, Address address, std::uint32_t size, std::uint64_t value) {
+void store_for_lane(Warp& warp, int lane, Address address, std::uint32_t size,
+                    std::uint64_t value) {
   Addresses addresses{};
   addresses[lane] = address;
   Row words[2] = {};
@@ -197,7 +219,8 @@ std::string load_text(Warp& warp, int lane, Address address) {
 Action decode_memory(Decoder& decoder) {
   const std::string_view name = decoder.name();
   if (name == "ld" || name == "ldu") return decode_load_or_store<true>(decoder);
-  if (name == "st" && !decoder.statement().has("async")) return decode_load_or_store<false>(decoder);
+  if (name == "st" && !decoder.statement().has("async"))
+    return decode_load_or_store<false>(decoder);
   if (name == "fence" || name == "membar") return decode_fence(decoder);
   const bool is_advice = name == "prefetch" || name == "prefetchu" || name == "createpolicy" ||
                          name == "applypriority" || name == "discard";

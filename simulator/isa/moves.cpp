@@ -2,6 +2,7 @@
 #include <map>
 
 #include "isa/lanewise.h"
+#include "isa/memory.h"
 
 namespace cudasim {
 namespace {
@@ -15,11 +16,11 @@ unsigned along(const Vector& vector, int axis) {
 }
 
 SpecialValue shared_by_warp(std::string_view name) {
-#define VALUE(expression)                                                                           \
-  [](Warp& warp, [[maybe_unused]] int axis) -> std::uint64_t {                                 \
-    [[maybe_unused]] const Block& block = warp.block;                                               \
-    [[maybe_unused]] const Launch& launch = block.grid.launch;                                      \
-    return expression;                                                                              \
+#define VALUE(expression)                                      \
+  [](Warp& warp, [[maybe_unused]] int axis) -> std::uint64_t { \
+    [[maybe_unused]] const Block& block = warp.block;          \
+    [[maybe_unused]] const Launch& launch = block.grid.launch; \
+    return expression;                                         \
   }
   const std::pair<std::string_view, SpecialValue> table[] = {
       {"%ntid", VALUE(along(launch.block, axis))},
@@ -27,7 +28,8 @@ SpecialValue shared_by_warp(std::string_view name) {
       {"%nctaid", VALUE(along(launch.grid, axis))},
       {"%warpid", VALUE(warp.index)},
       {"%nwarpid", VALUE(64)},
-      {"%smid", VALUE((block.serial - block.grid.record->first_serial) % warp.machine().multiprocessors)},
+      {"%smid",
+       VALUE((block.serial - block.grid.record->first_serial) % warp.machine().multiprocessors)},
       {"%nsmid", VALUE(warp.machine().multiprocessors)},
       {"%gridid", VALUE(block.grid.record->first_serial)},
       {"%dynamic_smem_size", VALUE(launch.dynamic_shared)},
@@ -57,7 +59,7 @@ std::optional<Row> fixed_by_lane(std::string_view name) {
   for (int lane = 0; lane < warp_size; ++lane) {
     const Lanes own = only_lane(lane), below = own - 1;
     const std::map<std::string_view, Word> values = {
-        {"%laneid", lane},       {"%lanemask_eq", own},    {"%lanemask_lt", below},
+        {"%laneid", lane},        {"%lanemask_eq", own},         {"%lanemask_lt", below},
         {"%lanemask_ge", ~below}, {"%lanemask_le", own | below}, {"%lanemask_gt", ~(own | below)}};
     if (!values.count(name)) return std::nullopt;
     row[lane] = values.at(name);
@@ -71,7 +73,9 @@ Action move_special(Register target, std::string_view name) {
   Decoder::require(axis >= 0 && axis < 3);
   name = name.substr(0, dot);
   if (name == "%tid") {
-    return action([=](Warp& warp, Lanes lanes) { warp.write_rows(target, lanes, &warp.thread_index[axis], false, false); });
+    return action([=](Warp& warp, Lanes lanes) {
+      warp.write_rows(target, lanes, &warp.thread_index[axis], false, false);
+    });
   }
   if (const SpecialValue value_of = shared_by_warp(name)) {
     return action([=](Warp& warp, Lanes lanes) {
@@ -81,7 +85,8 @@ Action move_special(Register target, std::string_view name) {
   }
   const std::optional<Row> row = fixed_by_lane(name);
   Decoder::require(row.has_value());
-  return action([=](Warp& warp, Lanes lanes) { warp.write_rows(target, lanes, &*row, false, false); });
+  return action(
+      [=](Warp& warp, Lanes lanes) { warp.write_rows(target, lanes, &*row, false, false); });
 }
 
 // mov.b64 d, {a, b} and mov.b64 {a, b}, d.
@@ -106,7 +111,8 @@ Action move_parts(Decoder& decoder, Type type, bool packs) {
         copy_lanes(piece, word, lanes);
       }
     }
-    for (int bit = 0; packs && bit < type.bits; bit += 32) copy_lanes(warp.rows(whole)[bit / 32], words[bit / 32], lanes);
+    for (int bit = 0; packs && bit < type.bits; bit += 32)
+      copy_lanes(warp.rows(whole)[bit / 32], words[bit / 32], lanes);
   });
 }
 
@@ -118,15 +124,6 @@ Action move_frame_address(Register target, const ptx::Operand& variable, Address
   });
 }
 
-Action move_register(Register target, Register source, int bits) {
-  if (bits <= 32) {
-    return action([=](Warp& warp, Lanes lanes) { copy_lanes(*warp.rows(target), *warp.rows(source), lanes); });
-  }
-  return action([=](Warp& warp, Lanes lanes) {
-    for (int row = 0; row < bits / 32; ++row) copy_lanes(warp.rows(target)[row], warp.rows(source)[row], lanes);
-  });
-}
-
 Action decode_mov(Decoder& decoder) {
   const Type type = decoder.take_type();
   const ptx::Operand& from = decoder.operand(1);
@@ -134,7 +131,8 @@ Action decode_mov(Decoder& decoder) {
   if (is_list(from) || is_list(decoder.operand(0))) return move_parts(decoder, type, is_list(from));
   const Register target = decoder.targets(0, type).at(0);
   if (from.kind == ptx::Operand::in_frame) return move_frame_address(target, from, 0);
-  if (from.kind == ptx::Operand::symbol && from.name[0] == '%') return move_special(target, from.name);
+  if (from.kind == ptx::Operand::symbol && from.name[0] == '%')
+    return move_special(target, from.name);
   return move_register(target, decoder.sources(1, type).at(0), type.bits);
 }
 
@@ -148,7 +146,8 @@ Action decode_address_conversion(Decoder& decoder) {
   const Address window = window_of(decoder.take_space());
   const Type type = decoder.take_type();
   const Register target = decoder.target(0, type);
-  if (decoder.operand(1).kind == ptx::Operand::in_frame) return move_frame_address(target, decoder.operand(1), window);
+  if (decoder.operand(1).kind == ptx::Operand::in_frame)
+    return move_frame_address(target, decoder.operand(1), window);
   const Register source = decoder.source(1, type);
   if (!window || type.bits < 64) return move_register(target, source, type.bits);
   const Address added = from_generic ? 0 : window;
@@ -196,12 +195,25 @@ Action decode_cluster_address(Decoder& decoder) {
     for (const int lane : each(lanes)) {
       const Word wanted = warp.get<Word>(rank, lane);
       const Word tag = int(wanted) == warp.block.rank ? 0 : std::min(wanted, 254u) + 1;
-      warp.set(target, lane, warp.get<Word>(address, lane) % (1u << rank_shift) | tag << rank_shift);
+      warp.set(target, lane,
+               warp.get<Word>(address, lane) % (1u << rank_shift) | tag << rank_shift);
     }
   });
 }
 
 }  // namespace
+
+Action move_register(Register target, Register source, int bits) {
+  if (bits <= 32) {
+    return action([=](Warp& warp, Lanes lanes) {
+      copy_lanes(*warp.rows(target), *warp.rows(source), lanes);
+    });
+  }
+  return action([=](Warp& warp, Lanes lanes) {
+    for (int row = 0; row < bits / 32; ++row)
+      copy_lanes(warp.rows(target)[row], warp.rows(source)[row], lanes);
+  });
+}
 
 Action decode_move(Decoder& decoder) {
   const std::string_view name = decoder.name();

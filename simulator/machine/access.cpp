@@ -44,22 +44,24 @@ Target find_target(Warp& warp, Space space, Address address) {
   return {region, region->begin};
 }
 
-[[gnu::cold]] void report_stray(Warp& warp, const Request& request, int lane, StrayAccess::Cause cause,
-                                Address address, const Target& target) {
+[[gnu::cold]] void report_stray(Warp& warp, const Request& request, int lane,
+                                StrayAccess::Cause cause, Address address, const Target& target) {
   const Region* nearby = target.region;
   warp.machine().tell(&Listener::on_stray_access,
-                      StrayAccess{warp, request, lane, cause, address, nearby, std::ptrdiff_t(address - target.base)});
+                      StrayAccess{warp, request, lane, cause, address, nearby,
+                                  std::ptrdiff_t(address - target.base)});
   // As on a GPU, a kernel goes on after a small overrun of an allocation or of shared memory.
   const bool is_fatal = !nearby || cause == StrayAccess::other_device ||
                         (cause == StrayAccess::outside && nearby->space != MemorySpace::shared &&
                          (nearby->is_variable() || !warp.machine().memory.in_arena(address)));
   if (!is_fatal) return;
   if (warp.machine().findings.is_latest_expected()) throw LaunchFailure{cudaSuccess};
-  throw LaunchFailure{cause == StrayAccess::misaligned ? cudaErrorMisalignedAddress : cudaErrorIllegalAddress};
+  throw LaunchFailure{cause == StrayAccess::misaligned ? cudaErrorMisalignedAddress
+                                                       : cudaErrorIllegalAddress};
 }
 
-std::optional<StrayAccess::Cause> fault_of(const Warp& warp, const Request& request, const Target& target,
-                                           Address address) {
+std::optional<StrayAccess::Cause> fault_of(const Warp& warp, const Request& request,
+                                           const Target& target, Address address) {
   const Region* region = target.region;
   const std::size_t size = target.is_local ? warp.local_size() : region ? region->size : 0;
   const Address offset = address - target.base;
@@ -68,8 +70,10 @@ std::optional<StrayAccess::Cause> fault_of(const Warp& warp, const Request& requ
     return target.is_local ? StrayAccess::outside_frame : StrayAccess::outside;
   }
   if (!region) return std::nullopt;
-  if (region->barred_devices & only_device(warp.block.grid.device())) return StrayAccess::other_device;
-  if (region->space == MemorySpace::constant && !is_read(request.kind)) return StrayAccess::read_only;
+  if (region->barred_devices & only_device(warp.block.grid.device()))
+    return StrayAccess::other_device;
+  if (region->space == MemorySpace::constant && !is_read(request.kind))
+    return StrayAccess::read_only;
   return std::nullopt;
 }
 
@@ -90,12 +94,14 @@ Lanes sort_lanes(Access& access, Lanes lanes, const Addresses& addresses) {
     Address outside = 0;
     for (int each = 0; left == lanes && each < warp_size; ++each) {
       access.offsets[each] = addresses[each] - target.base;
-      outside |= access.offsets[each] | (last - access.offsets[each]);  // one of which is then negative
+      outside |=
+          access.offsets[each] | (last - access.offsets[each]);  // one of which is then negative
     }
     Lanes inside = left;
     if (left != lanes || outside >> 63) {
       inside &= lanes_where([&](int each) { return addresses[each] - target.base <= last; });
-      for (const int other : each(left == lanes ? 0 : inside)) access.offsets[other] = addresses[other] - target.base;
+      for (const int other : each(left == lanes ? 0 : inside))
+        access.offsets[other] = addresses[other] - target.base;
     }
     if (target.is_local) {
       local |= inside;
@@ -113,7 +119,9 @@ Lanes resolve(Access& access, Lanes lanes, const Addresses& addresses) {
   const Lanes local = sort_lanes(access, lanes, addresses);
   Row low;
   for (int lane = 0; lane < warp_size; ++lane) low[lane] = std::uint32_t(addresses[lane]);
-  if (const Lanes misaligned = lanes & lanes_where([&](int lane) { return (low[lane] & (request.alignment - 1)) != 0; })) {
+  if (const Lanes misaligned = lanes & lanes_where([&](int lane) {
+                                 return (low[lane] & (request.alignment - 1)) != 0;
+                               })) {
     const int lane = first_lane(misaligned);
     report_stray(access.warp, request, lane, StrayAccess::misaligned, addresses[lane], {});
   }
@@ -122,7 +130,8 @@ Lanes resolve(Access& access, Lanes lanes, const Addresses& addresses) {
   const Access::Piece& first = access.pieces[0];
   if (first.lanes == all_lanes && first.region->size >> 32 == 0) {
     std::uint32_t strays = 0;
-    for (std::uint32_t lane = 0; lane < warp_size; ++lane) strays |= low[lane] ^ (low[0] + lane * request.size);
+    for (std::uint32_t lane = 0; lane < warp_size; ++lane)
+      strays |= low[lane] ^ (low[0] + lane * request.size);
     access.is_contiguous = strays == 0;
   }
   access.warp.note_access(addresses[first_lane(lanes)]);
@@ -149,13 +158,16 @@ void move_pieces(const Access& access, Row* words, Move move) {
       for (std::size_t word = 0; word < size / 4; ++word) {
         char* data = region->data + 4 * word;
         if (lanes == all_lanes) {
-          for (int lane = 0; lane < warp_size; ++lane) move(data + access.offsets[lane], &words[word][lane], 4);
+          for (int lane = 0; lane < warp_size; ++lane)
+            move(data + access.offsets[lane], &words[word][lane], 4);
         } else {
-          for (const int lane : each(lanes)) move(data + access.offsets[lane], &words[word][lane], 4);
+          for (const int lane : each(lanes))
+            move(data + access.offsets[lane], &words[word][lane], 4);
         }
       }
     } else if (size == 2) {
-      for (const int lane : each(lanes)) move(region->data + access.offsets[lane], &words[0][lane], 2);
+      for (const int lane : each(lanes))
+        move(region->data + access.offsets[lane], &words[0][lane], 2);
     } else {
       for (const int lane : each(lanes)) {
         for (std::size_t byte = 0; byte < size; ++byte) {
@@ -186,7 +198,8 @@ void move_locals(const Access& access, Lanes lanes, Row* words, Move move) {
 template <class Visit>
 void for_each_flag(const Access& access, Visit visit) {
   for (const auto& [region, lanes] : access) {
-    const Address window = region->owner ? shared_window + (Address(region->owner->rank) << rank_shift) : 0;
+    const Address window =
+        region->owner ? shared_window + (Address(region->owner->rank) << rank_shift) : 0;
     for (const int lane : each(lanes)) {
       visit(lane, window + region->begin + access.offsets[lane], region->owner != nullptr);
     }
@@ -200,7 +213,9 @@ void observe_flags(const Access& access) {
 
 void publish_flags(const Access& access) {
   if (!may_publish(access.warp)) return;
-  for_each_flag(access, [&](int lane, Address flag, bool is_shared) { publish(access.warp, lane, flag, is_shared); });
+  for_each_flag(access, [&](int lane, Address flag, bool is_shared) {
+    publish(access.warp, lane, flag, is_shared);
+  });
 }
 
 std::uint64_t digest_of_memory(const Access& access) {
@@ -237,9 +252,12 @@ bool Extent::overlaps(std::size_t first, std::size_t size) const {
 void load(Warp& warp, Lanes lanes, const Request& request, const Addresses& addresses, Row* words) {
   Access access(warp, request);
   const Lanes local = resolve(access, lanes, addresses);
-  const bool fills_rows = access.piece_count > 0 && access.pieces[0].lanes == all_lanes && request.size % 4 == 0;
+  const bool fills_rows =
+      access.piece_count > 0 && access.pieces[0].lanes == all_lanes && request.size % 4 == 0;
   if (!fills_rows) std::fill_n(words, (request.size + 3) / 4, Row{});
-  const auto move = [](const char* memory, void* column, std::size_t size) { std::memcpy(column, memory, size); };
+  const auto move = [](const char* memory, void* column, std::size_t size) {
+    std::memcpy(column, memory, size);
+  };
   move_pieces(access, words, move);
   move_locals(access, local, words, move);
   if (is_plain(request.kind) || access.piece_count == 0) return;
@@ -247,12 +265,15 @@ void load(Warp& warp, Lanes lanes, const Request& request, const Addresses& addr
   note_poll(access, digest_of_memory(access));
 }
 
-void store(Warp& warp, Lanes lanes, const Request& request, const Addresses& addresses, const Row* words) {
+void store(Warp& warp, Lanes lanes, const Request& request, const Addresses& addresses,
+           const Row* words) {
   Access access(warp, request);
   access.stored = words;
   const Lanes local = resolve(access, lanes, addresses);
   const std::uint64_t before = is_plain(request.kind) ? 0 : digest_of_memory(access);
-  const auto move = [](char* memory, const void* column, std::size_t size) { std::memcpy(memory, column, size); };
+  const auto move = [](char* memory, const void* column, std::size_t size) {
+    std::memcpy(memory, column, size);
+  };
   move_pieces(access, const_cast<Row*>(words), move);
   move_locals(access, local, const_cast<Row*>(words), move);
   if (is_plain(request.kind)) return;

@@ -28,7 +28,9 @@ enum class AccessKind : std::uint8_t {
   atomic,  // reads and writes
 };
 constexpr bool is_read(AccessKind kind) { return kind < AccessKind::write; }
-constexpr bool is_plain(AccessKind kind) { return kind == AccessKind::read || kind == AccessKind::write; }
+constexpr bool is_plain(AccessKind kind) {
+  return kind == AccessKind::read || kind == AccessKind::write;
+}
 constexpr bool is_volatile(AccessKind kind) {
   return kind == AccessKind::volatile_read || kind == AccessKind::volatile_write;
 }
@@ -46,8 +48,8 @@ struct Request {
   bool is_compare_and_swap = false;
 
   // With an agent, the access lasts until that agent is known to have passed the warp's present
-  // time. In its place a wgmma has the number of its group, and a copy that completes on an mbarrier
-  // has the phase of that barrier.
+  // time. In its place a wgmma has the number of its group, and a copy that completes on an
+  // mbarrier has the phase of that barrier.
   Agent agent = agents::thread;
   bool is_generic_proxy = false;  // st.async and red.async, which need no proxy fence
   int issuer = -1;  // the lane that asked, if the lanes given are only slots for its pieces
@@ -85,13 +87,15 @@ struct StrayAccess {
   int lane;
   Cause cause;
   Address address;
-  const Region* nearby;  // may be null
+  const Region* nearby;   // may be null
   std::ptrdiff_t offset;  // from its start
 };
 
-// Each lane's bytes are in its column of up to four rows. The rest of a row that is not filled is 0.
+// Each lane's bytes are in its column of up to four rows. The rest of a row that is not filled is
+// 0.
 void load(Warp& warp, Lanes lanes, const Request& request, const Addresses& addresses, Row* words);
-void store(Warp& warp, Lanes lanes, const Request& request, const Addresses& addresses, const Row* words);
+void store(Warp& warp, Lanes lanes, const Request& request, const Addresses& addresses,
+           const Row* words);
 
 // Calls `change` with the bytes of each lane in turn.
 void update(Warp& warp, Lanes lanes, const Request& request, const Addresses& addresses,

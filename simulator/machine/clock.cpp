@@ -3,12 +3,14 @@
 namespace cudasim {
 
 struct Clock::Node {
-  Actor prefix;     // the bits above `split` that all actors below share; a leaf's actor
-  Actor split;      // the bit that tells the two sides apart; 0 in a leaf
-  Time time;        // of a leaf
+  Actor prefix;  // the bits above `split` that all actors below share; a leaf's actor
+  Actor split;   // the bit that tells the two sides apart; 0 in a leaf
+  Time time;     // of a leaf
   std::shared_ptr<const Node> sides[2];
 
-  bool may_hold(Actor actor) const { return split ? (actor & ~(2 * split - 1)) == prefix : actor == prefix; }
+  bool may_hold(Actor actor) const {
+    return split ? (actor & ~(2 * split - 1)) == prefix : actor == prefix;
+  }
   int side_of(Actor actor) const { return (actor & split) != 0; }
 };
 
@@ -17,7 +19,8 @@ namespace {
 using Tree = std::shared_ptr<const Clock::Node>;
 
 Tree branch(Actor prefix, Actor split, Tree low, Tree high) {
-  return std::make_shared<Clock::Node>(Clock::Node{prefix, split, 0, {std::move(low), std::move(high)}});
+  return std::make_shared<Clock::Node>(
+      Clock::Node{prefix, split, 0, {std::move(low), std::move(high)}});
 }
 
 // Returns one of the two where it can, which keeps later joins short.
@@ -55,7 +58,8 @@ Time Clock::time_of(Actor actor) const {
 }
 
 void Clock::advance(Actor actor, Time time) {
-  if (time > time_of(actor)) root_ = joined(root_, std::make_shared<Node>(Node{actor, 0, time, {}}));
+  if (time > time_of(actor))
+    root_ = joined(root_, std::make_shared<Node>(Node{actor, 0, time, {}}));
 }
 
 bool Clock::covers(const Clock& other) const { return joined(other.root_, root_) == root_; }

@@ -24,7 +24,8 @@ struct Register {
   bool negated = false;
 };
 
-// What an instruction does to those lanes of a warp that execute it, of which there is at least one.
+// What an instruction does to those lanes of a warp that execute it, of which there is at least
+// one.
 struct Behaviour {
   virtual ~Behaviour() = default;
   virtual void run(Warp& warp, Lanes lanes) const = 0;

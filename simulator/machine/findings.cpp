@@ -96,7 +96,8 @@ void Findings::tally(Fault fault, std::uint64_t count) {
   if (!is_expected(fault)) unexpected_ += count;
 }
 
-Findings::Expectation::Expectation(Findings& findings, const std::string& kind) : findings_(findings) {
+Findings::Expectation::Expectation(Findings& findings, const std::string& kind)
+    : findings_(findings) {
   const auto name = std::find(std::begin(fault_names), std::end(fault_names), kind);
   if (name == std::end(fault_names)) {
     throw std::invalid_argument("no kind of finding is called " + kind);

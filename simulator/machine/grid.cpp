@@ -31,7 +31,8 @@ uint3 LaunchRecord::block_index(std::uint32_t serial) const {
   const dim3 clusters(grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z);
   const uint3 outer = position_in(clusters, number / volume_of(cluster));
   const uint3 inner = position_in(cluster, number % volume_of(cluster));
-  return {outer.x * cluster.x + inner.x, outer.y * cluster.y + inner.y, outer.z * cluster.z + inner.z};
+  return {outer.x * cluster.x + inner.x, outer.y * cluster.y + inner.y,
+          outer.z * cluster.z + inner.z};
 }
 
 std::string LaunchRecord::describe_thread(std::uint32_t serial, int thread) const {
@@ -43,11 +44,13 @@ std::string LaunchRecord::describe_thread(std::uint32_t serial, int thread) cons
 
 Block::Block(Cluster& owner, int rank_in_cluster)
     : grid(owner.grid), cluster(owner), rank(rank_in_cluster) {
-  for (int warp = 0; warp * warp_size < grid.threads_per_block; ++warp) warps.emplace_back(*this, warp);
+  for (int warp = 0; warp * warp_size < grid.threads_per_block; ++warp)
+    warps.emplace_back(*this, warp);
 
   const Launch& launch = grid.launch;
   std::vector<Kernel::SharedVariable> variables = launch.kernel.shared_variables;
-  variables.push_back({"", launch.kernel.dynamic_shared_address, std::uint32_t(launch.dynamic_shared)});
+  variables.push_back(
+      {"", launch.kernel.dynamic_shared_address, std::uint32_t(launch.dynamic_shared)});
   shared_bytes.resize(launch.kernel.static_shared + launch.dynamic_shared);
   char* next = shared_bytes.data();
   for (const Kernel::SharedVariable& variable : variables) {
@@ -102,7 +105,8 @@ void Block::note_exit(const Warp& warp) {
 }
 
 Cluster::Cluster(Grid& owner) : grid(owner) {
-  for (int rank = 0; rank < int(volume_of(grid.launch.cluster)); ++rank) blocks.emplace_back(*this, rank);
+  for (int rank = 0; rank < int(volume_of(grid.launch.cluster)); ++rank)
+    blocks.emplace_back(*this, rank);
 }
 
 // ---- The grid
@@ -114,8 +118,9 @@ Grid::Grid(Machine& owner, Task& its_task, Launch its_launch)
       threads_per_block(int(volume_of(launch.block))),
       cluster_count(volume_of(launch.grid) / volume_of(launch.cluster)) {
   constexpr std::uint64_t more_than_ever_run = 1 << 28;
-  record = std::make_shared<LaunchRecord>(LaunchRecord{
-      machine.program, task.shared_from_this(), launch.grid, launch.block, launch.cluster, machine.next_serial});
+  record = std::make_shared<LaunchRecord>(LaunchRecord{machine.program, task.shared_from_this(),
+                                                       launch.grid, launch.block, launch.cluster,
+                                                       machine.next_serial});
   machine.next_serial += std::uint32_t(std::min(volume_of(launch.grid), more_than_ever_run));
   task.when_triggered = task.before;
   machine.tell(&Listener::on_launch, *this);
@@ -124,7 +129,8 @@ Grid::Grid(Machine& owner, Task& its_task, Launch its_launch)
 bool Grid::admit() {
   const std::uint64_t blocks = volume_of(launch.cluster);
   const bool is_full = (resident.size() + 1) * blocks * threads_per_block > most_resident_threads;
-  if (admitted == cluster_count || (is_full && !resident.empty() && !launch.is_cooperative)) return false;
+  if (admitted == cluster_count || (is_full && !resident.empty() && !launch.is_cooperative))
+    return false;
 
   if (spare_.empty()) spare_.push_back(std::make_unique<Cluster>(*this));
   Cluster& cluster = *resident.emplace_back(std::move(spare_.back()));
@@ -207,7 +213,8 @@ Progress Grid::run_rounds() {
 Progress Grid::advance() {
   Progress progress = Progress::finished;
   try {
-    if (!has_failed_ && machine.device(device()).kernel_error == cudaSuccess) progress = run_rounds();
+    if (!has_failed_ && machine.device(device()).kernel_error == cudaSuccess)
+      progress = run_rounds();
   } catch (const LaunchFailure& failure) {
     machine.device(device()).kernel_error = failure.error;
   } catch (...) {
@@ -229,7 +236,9 @@ std::uint64_t Grid::fingerprint() const {
 
 bool Grid::is_hopeless() {
   const std::vector<const Warp*> looping = looping_warps();
-  const auto is_at_mbarrier = [](const Warp* warp) { return warp->explain_wait && !warp->turn.polled_global; };
+  const auto is_at_mbarrier = [](const Warp* warp) {
+    return warp->explain_wait && !warp->turn.polled_global;
+  };
   if (std::all_of(looping.begin(), looping.end(), is_at_mbarrier)) {
     return looping.empty() || stalled_rounds_ > most_rounds_at_mbarriers;
   }
@@ -237,7 +246,8 @@ bool Grid::is_hopeless() {
 
   // If all registers come round to the same values while memory stays the same, they always will.
   // Fingerprints are slow, so they are taken in ever rarer bursts.
-  const std::uint64_t into_burst = patience_spent_ ^ std::uint64_t{1} << (63 - __builtin_clzll(patience_spent_));
+  const std::uint64_t into_burst = patience_spent_ ^ std::uint64_t{1}
+                                                         << (63 - __builtin_clzll(patience_spent_));
   if (into_burst == 0) {
     saved_fingerprint_ = fingerprint();
   } else if (into_burst <= 8) {
@@ -248,7 +258,8 @@ bool Grid::is_hopeless() {
 
 void Grid::give_up() {
   has_failed_ = true;
-  cudaError_t error = machine.findings.is_expected(Fault::deadlock) ? cudaSuccess : cudaErrorLaunchTimeout;
+  cudaError_t error =
+      machine.findings.is_expected(Fault::deadlock) ? cudaSuccess : cudaErrorLaunchTimeout;
   if (looping_warps().empty()) {
     try {
       is_stuck = true;

@@ -1,4 +1,5 @@
-// A launch while it runs: its clusters, their blocks, and the rounds in which their warps take turns.
+// A launch while it runs: its clusters, their blocks, and the rounds in which their warps take
+// turns.
 #pragma once
 
 #include <deque>
@@ -26,7 +27,8 @@ struct Launch {
 inline std::uint64_t volume_of(dim3 size) { return std::uint64_t{size.x} * size.y * size.z; }
 
 inline uint3 position_in(dim3 size, std::uint64_t number) {
-  return {unsigned(number % size.x), unsigned(number / size.x % size.y), unsigned(number / size.x / size.y)};
+  return {unsigned(number % size.x), unsigned(number / size.x % size.y),
+          unsigned(number / size.x / size.y)};
 }
 
 // What reports need to know of a launch, also after it has ended.
@@ -54,9 +56,11 @@ struct Block : Parts {
   BlockOrder order;
 
   std::vector<char> shared_bytes;
-  std::deque<Region> shared;  // its variables in the order of their addresses, then the dynamic part
+  std::deque<Region>
+      shared;  // its variables in the order of their addresses, then the dynamic part
 
-  // None of its warps can go on by itself, so lanes that wait for others of their warp must give up.
+  // None of its warps can go on by itself, so lanes that wait for others of their warp must give
+  // up.
   bool is_stuck = false;
 
   void start(std::uint32_t new_serial);

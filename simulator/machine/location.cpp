@@ -21,8 +21,9 @@ constexpr std::size_t deepest_call = 32;
 constexpr std::size_t most_callers = 3;
 
 bool is_library_file(const std::string& file) {
-  for (const char* part : {CUDASIM_SOURCE_FOLDER "/", "/usr/include/", "/usr/lib/", "/include/c++/",
-                           "/lib/gcc/", "/lib/clang/", "/thrust/", "/cub/", "/cuda/std/", "/cuda/__"}) {
+  for (const char* part :
+       {CUDASIM_SOURCE_FOLDER "/", "/usr/include/", "/usr/lib/", "/include/c++/", "/lib/gcc/",
+        "/lib/clang/", "/thrust/", "/cub/", "/cuda/std/", "/cuda/__"}) {
     if (file.find(part) != std::string::npos) return true;
   }
   return false;
@@ -44,7 +45,7 @@ using LineTable = std::map<Address, std::vector<SourceLine>>;
 
 // addr2line comes with the linker, so it is wherever the program could be built.
 const LineTable& look_up(const std::vector<Address>& calls) {
-  static auto& table = *new LineTable;  // reports are still made after static destructors
+  static auto& table = *new LineTable;       // reports are still made after static destructors
   const Address offset = load_offset() + 1;  // a return address may belong to the next line
   std::ostringstream unknown;
   for (const Address call : calls) {
@@ -52,8 +53,8 @@ const LineTable& look_up(const std::vector<Address>& calls) {
   }
   if (unknown.str().empty()) return table;
 
-  const std::string command = "addr2line --addresses --inlines -e /proc/" + std::to_string(getpid()) +
-                              "/exe" + unknown.str() + " 2>/dev/null";
+  const std::string command = "addr2line --addresses --inlines -e /proc/" +
+                              std::to_string(getpid()) + "/exe" + unknown.str() + " 2>/dev/null";
   // NOLINTNEXTLINE(bugprone-command-processor): the command holds only numbers of our own
   FILE* output = popen(command.c_str(), "r");
   if (!output) return table;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <thread>
+#include <utility>
 
 namespace cudasim {
 namespace {
@@ -16,7 +17,10 @@ constexpr std::uint64_t polls_before_waiting = 1000;
 }  // namespace
 
 Machine::Lock::Lock(Machine& machine) : machine_(machine) {
-  if (depth++ == 0) machine_.mutex_.lock();
+  if (depth++ > 0) return;
+  machine_.mutex_.lock();
+  static thread_local bool is_new_thread = true;
+  if (std::exchange(is_new_thread, false)) machine_.host.join(machine_.after_host_functions);
 }
 
 Machine::Lock::~Lock() {

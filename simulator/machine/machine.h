@@ -23,7 +23,8 @@ struct Device : Parts {
 
 class Machine : public Parts {
  public:
-  Machine(int device_count, Program::Decode decode) : program(memory, decode), devices_(device_count) {}
+  Machine(int device_count, Program::Decode decode)
+      : program(memory, decode), devices_(device_count) {}
 
   MemoryMap memory;
   Program program;
@@ -40,6 +41,11 @@ class Machine : public Parts {
   bool is_checking_host = false;  // so that a check does not check itself
   Flags flags;                    // published to the whole system
   std::uint32_t next_serial = 1;  // for a block
+
+  // The host may also hear from a host function: through a flag, or in a thread that the function
+  // starts.
+  bool host_function_has_signalled = false;
+  Clock after_host_functions;
 
   int device_count() const { return int(devices_.size()); }
   Device& device(int number) { return devices_[number]; }

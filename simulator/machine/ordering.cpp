@@ -30,7 +30,9 @@ View common_history(const Warp& warp) {
 
 void add_own_history(View& history, const Warp& warp, int lane, Time now) {
   const WarpOrder& order = warp.order;
-  const auto actor = [&](int of) { return thread_actor(warp.block.serial, warp.thread_number(of)); };
+  const auto actor = [&](int of) {
+    return thread_actor(warp.block.serial, warp.thread_number(of));
+  };
   if (!order.threads.empty()) history.join(order.threads[lane].acquired);
   for (int other = 0; other < int(order.pair_sync_time.size()); ++other) {
     history.seen.advance(actor(other), order.pair_sync_time[lane][other]);
@@ -174,7 +176,8 @@ bool may_publish(const Warp& warp) {
 
 bool may_observe(const Warp& warp) {
   const auto tables = flags_seen_by(warp);
-  return std::any_of(tables.begin(), tables.end(), [](const Flags* flags) { return !flags->empty(); });
+  return std::any_of(tables.begin(), tables.end(),
+                     [](const Flags* flags) { return !flags->empty(); });
 }
 
 void publish(Warp& warp, int lane, Address flag, bool is_shared) {

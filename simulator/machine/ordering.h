@@ -22,7 +22,8 @@ struct Block;
 enum class Scope : std::uint8_t { block, cluster, device, system };
 constexpr int scope_count = 4;
 
-// Who makes an access: a thread itself, or hardware that works on its behalf until it is waited for.
+// Who makes an access: a thread itself, or hardware that works on its behalf until it is waited
+// for.
 using Agent = std::uint16_t;
 namespace agents {
 enum : Agent {

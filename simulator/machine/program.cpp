@@ -120,9 +120,11 @@ void Program::lay_out_shared_memory(Kernel& kernel) {
     to_read.pop_back();
     const auto visit = [&](std::string_view name) {
       const ptx::Variable* variable = declared_in(function, name);
-      if (!variable || variable->space != ptx::Space::shared) return follow(function.image, name, follow);
+      if (!variable || variable->space != ptx::Space::shared)
+        return follow(function.image, name, follow);
       if (!seen.insert(variable).second) return;
-      variable->is_extern ? dynamic.push_back(variable) : fixed.push_back({&function.image, variable});
+      variable->is_extern ? dynamic.push_back(variable)
+                          : fixed.push_back({&function.image, variable});
     };
     for (const ptx::Statement& statement : function.body().statements) {
       for_each_symbol(statement.operands, visit);
@@ -146,7 +148,8 @@ void Program::lay_out_shared_memory(Kernel& kernel) {
     gaps += gap;
   }
   std::size_t alignment = 16;
-  for (const ptx::Variable* variable : dynamic) alignment = std::max(alignment, variable->alignment);
+  for (const ptx::Variable* variable : dynamic)
+    alignment = std::max(alignment, variable->alignment);
   kernel.dynamic_shared_address = std::uint32_t(round_up(packed, alignment) + gaps);
   for (const ptx::Variable* variable : dynamic) {
     kernel.shared_addresses[variable] = kernel.dynamic_shared_address;
@@ -158,8 +161,9 @@ Region& Program::region_of(Variable& variable, int device) {
   Region*& region = variable.copies[device];
   if (region) return *region;
   const ptx::Variable& source = variable.source;
-  region = memory_.allocate(source.size, source.space == ptx::Space::constant ? MemorySpace::constant
-                                                                             : MemorySpace::device);
+  region =
+      memory_.allocate(source.size, source.space == ptx::Space::constant ? MemorySpace::constant
+                                                                         : MemorySpace::device);
   if (!region) throw std::bad_alloc();
   region->name = display_name(variable.image, source.name);
   region->device = device;
@@ -171,7 +175,8 @@ void Program::initialise(Variable& variable, Region& region) {
   const ptx::Variable& source = variable.source;
   std::copy(source.initial_bytes.begin(), source.initial_bytes.end(), region.data);
   for (const ptx::Variable::Pointer& pointer : source.initial_pointers) {
-    const Address target = global_address(variable.image, pointer.symbol, region.device).value_or(0);
+    const Address target =
+        global_address(variable.image, pointer.symbol, region.device).value_or(0);
     const Address bytes = (target + pointer.offset) >> 8 * pointer.first_byte;
     std::memcpy(region.data + pointer.at, &bytes, pointer.bytes);
   }
@@ -225,8 +230,10 @@ Frame& Program::frame_for_call(Kernel& kernel, Frame& caller, const Instruction*
   return *frame;
 }
 
-Frame& Program::new_frame(Kernel& kernel, Frame* caller, const Instruction* call, Function& function) {
-  const auto [entry, is_new] = kernel.routines.try_emplace(&function, Routine{function, function.body()});
+Frame& Program::new_frame(Kernel& kernel, Frame* caller, const Instruction* call,
+                          Function& function) {
+  const auto [entry, is_new] =
+      kernel.routines.try_emplace(&function, Routine{function, function.body()});
   Routine& routine = entry->second;
   if (is_new) decode_(*this, kernel, routine);
 
@@ -234,7 +241,8 @@ Frame& Program::new_frame(Kernel& kernel, Frame* caller, const Instruction* call
   if (caller) {
     frame.depth = caller->depth + 1;
     frame.first_register = caller->end_of_registers();
-    frame.first_local = std::uint32_t(round_up(caller->end_of_locals(), routine.body.frame_alignment / 4));
+    frame.first_local =
+        std::uint32_t(round_up(caller->end_of_locals(), routine.body.frame_alignment / 4));
   }
   // All levels of a recursion share their sites, which would otherwise run out.
   for (const Frame* outer = caller; outer; outer = outer->caller) {

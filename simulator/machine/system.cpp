@@ -66,7 +66,7 @@ bool is_mapped(Address address) {
 bool is_read_only(Address address) { return address < address_of(__data_start); }
 
 bool has_other_threads() {
-  struct stat tasks {};
+  struct stat tasks{};
   return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;  // with . and ..
 }
 

@@ -21,7 +21,8 @@ void TaskQueue::make_wait(const TaskHandle& task, const TaskHandle& other) {
 void TaskQueue::add(const TaskHandle& task) {
   ++unfinished_;
   // What a task adds goes before all that was waiting, so a family of kernels runs depth first.
-  if (task->unfinished_dependencies_ == 0) is_running_ ? ready_.push_front(task) : ready_.push_back(task);
+  if (task->unfinished_dependencies_ == 0)
+    is_running_ ? ready_.push_front(task) : ready_.push_back(task);
 }
 
 void TaskQueue::begin(Task& task) {
@@ -30,7 +31,8 @@ void TaskQueue::begin(Task& task) {
   task.after = task.awaited;
   if (!task.what.empty()) {
     std::vector<Time>& last = last_time_of_actor_;
-    while (task.actor < last.size() && task.awaited.time_of(task.actor) < last[task.actor]) ++task.actor;
+    while (task.actor < last.size() && task.awaited.time_of(task.actor) < last[task.actor])
+      ++task.actor;
     if (task.actor == last.size()) last.push_back(0);
     task.time = ++last[task.actor];
     task.after.advance(task.actor, task.time);

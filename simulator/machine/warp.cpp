@@ -19,7 +19,8 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
 std::uint64_t mix_rows(std::uint64_t hash, const Row* rows, std::size_t count) {
   Row sums{};
   for (std::size_t row = 0; row < count; ++row) {
-    for (int lane = 0; lane < warp_size; ++lane) sums[lane] = sums[lane] * 0x01000193 + rows[row][lane];
+    for (int lane = 0; lane < warp_size; ++lane)
+      sums[lane] = sums[lane] * 0x01000193 + rows[row][lane];
   }
   for (const std::uint32_t sum : sums) hash = mix(hash, sum);
   return hash;
@@ -62,7 +63,8 @@ void Warp::start(Frame& entry) {
 }
 
 void Warp::reserve(const Frame& callee, Lanes lanes) {
-  if (4 * std::size_t{callee.end_of_locals()} + least_stack_per_call * callee.depth > largest_stack) {
+  if (4 * std::size_t{callee.end_of_locals()} + least_stack_per_call * callee.depth >
+      largest_stack) {
     fail(Fault::out_of_bounds, first_lane(lanes),
          "overflows its stack. End the recursion sooner, or move large local arrays to memory from "
          "cudaMalloc.",
@@ -114,7 +116,8 @@ bool Warp::choose_path() {
     path_.lanes = 0;
     Path* chosen = nullptr;
     for (Path& path : other_paths_) {
-      if (!(path.lanes & (waiting_ | yielded_)) && (!chosen || is_behind(path, *chosen))) chosen = &path;
+      if (!(path.lanes & (waiting_ | yielded_)) && (!chosen || is_behind(path, *chosen)))
+        chosen = &path;
     }
     if (!chosen) return false;
     path_ = std::exchange(*chosen, other_paths_.back());
@@ -126,7 +129,8 @@ bool Warp::choose_path() {
   for (const Path& other : other_paths_) {
     if (other.frame == path_.frame && other.next > path_.next) stop_ = std::min(stop_, other.next);
     for (const Frame* inner = other.frame; inner->depth > frame().depth; inner = inner->caller) {
-      if (inner->caller == path_.frame && inner->call > path_.next) stop_ = std::min(stop_, inner->call);
+      if (inner->caller == path_.frame && inner->call > path_.next)
+        stop_ = std::min(stop_, inner->call);
     }
   }
   banks_[Register::registers] = registers_.data() + frame().first_register;
@@ -261,7 +265,8 @@ Location Warp::location() const { return block.grid.record->location_of(site());
 void Warp::report(Fault fault, int lane, const std::function<std::string()>& explain) const {
   const FindingKey key{fault, site()};
   Findings& findings = machine().findings;
-  if (!findings.count_repeat(key)) findings.note({key, location(), describe(lane) + " " + explain()});
+  if (!findings.count_repeat(key))
+    findings.note({key, location(), describe(lane) + " " + explain()});
 }
 
 void Warp::fail(Fault fault, int lane, const std::string& text, cudaError_t error) const {

@@ -53,9 +53,9 @@ class Warp : public Parts {
   // What it did in its last turn, from which its grid tells waiting from working.
   struct Turn {
     bool yielded = false;
-    bool is_waiting = false;      // in a loop that reads the same values again, or changes nothing
-    bool is_repeat = false;       // it touched the same memory as in the turn before
-    bool polled_global = false;   // so it may be waiting for the host, or for another kernel
+    bool is_waiting = false;     // in a loop that reads the same values again, or changes nothing
+    bool is_repeat = false;      // it touched the same memory as in the turn before
+    bool polled_global = false;  // so it may be waiting for the host, or for another kernel
   };
 
   Warp(Block& block, int index);
@@ -191,14 +191,15 @@ class Warp : public Parts {
   int loops_left_ = 0;
   unsigned long_turns_ = 0;
   bool has_polled_ = false;
-  std::uint64_t loop_digest_ = 0, turn_digest_ = 0, previous_turn_digest_ = 0, last_fingerprint_ = 0;
+  std::uint64_t loop_digest_ = 0, turn_digest_ = 0, previous_turn_digest_ = 0,
+                last_fingerprint_ = 0;
   std::array<std::uint64_t, 4> recent_polls_{};
   Site yield_site_ = 0, poll_site_ = 0;
   Lanes yield_lanes_ = 0;
 };
 
-inline void Warp::write_rows(Register target, Lanes lanes, const Row* from, bool is_wide,
-                             bool is_signed) {
+[[gnu::always_inline]] inline void Warp::write_rows(Register target, Lanes lanes, const Row* from,
+                                                    bool is_wide, bool is_signed) {
   Row* to = rows(target);
   copy_lanes(to[0], from[0], lanes);
   if (target.bits <= 32) return;

@@ -70,7 +70,8 @@ class Reordering {
     Index latch = none;  // while its loop is being emitted: the label of that loop's last jump
   };
 
-  // Tarjan's algorithm, without recursion. Components come out last first, each with its head first.
+  // Tarjan's algorithm, without recursion. Components come out last first, each with its head
+  // first.
   std::vector<std::vector<Index>> components_from(const std::vector<Index>& roots) {
     struct Visit {
       Index block, next_successor, position, lowest;
@@ -114,13 +115,15 @@ class Reordering {
     const std::vector<std::vector<Index>> components = components_from(roots);
     for (auto component = components.rbegin(); component != components.rend(); ++component) {
       const std::vector<Index>& next = blocks_[component->front()].successors;
-      const bool is_loop = component->size() > 1 || std::count(next.begin(), next.end(), component->front());
+      const bool is_loop =
+          component->size() > 1 || std::count(next.begin(), next.end(), component->front());
       is_loop ? emit_loop(*component) : emit(component->front());
     }
   }
 
   void emit_loop(const std::vector<Index>& members) {
-    if (++loop_depth_ > deepest_loop) throw SyntaxError("PTX with too many loops inside each other");
+    if (++loop_depth_ > deepest_loop)
+      throw SyntaxError("PTX with too many loops inside each other");
     const Index head = members.front(), latch = Index(position_.size());
     position_.emplace_back();
     blocks_[head].latch = latch;
@@ -192,7 +195,8 @@ void assign_register_words(Body& body) {
   for (Index i = 0; i < statements.size(); ++i) {
     const auto note = [&](Index number, bool replaces_value) {
       Life& life = lives[number];
-      life.is_short = life.block == none ? replaces_value : life.is_short && life.block == block_of[i];
+      life.is_short =
+          life.block == none ? replaces_value : life.is_short && life.block == block_of[i];
       life.block = block_of[i];
       life.last = i;
     };

@@ -131,7 +131,8 @@ Number Scanner::number() {
   const char prefix = digits.size() > 2 && digits[0] == '0' ? char(digits[1] | 0x20) : '\0';
 
   Number number;
-  if (prefix != 'x' && prefix != 'f' && prefix != 'd' && digits.find_first_of(".eE") != digits.npos) {
+  if (prefix != 'x' && prefix != 'f' && prefix != 'd' &&
+      digits.find_first_of(".eE") != digits.npos) {
     const std::string text(text_.substr(start, 64));
     char* end = nullptr;
     number = {with_bits_of<std::uint64_t>(std::strtod(text.c_str(), &end)), 64};
@@ -228,7 +229,8 @@ std::string_view Scanner::braces() {
 void Scanner::fail(const std::string& problem) const {
   const std::size_t at = std::min(next_, text_.size());
   const std::size_t start = at == 0 ? 0 : text_.rfind('\n', at - 1) + 1;
-  std::string_view line = text_.substr(start, std::min<std::size_t>(text_.find('\n', at) - start, 120));
+  std::string_view line =
+      text_.substr(start, std::min<std::size_t>(text_.find('\n', at) - start, 120));
   line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
   throw SyntaxError("the PTX `" + std::string(line) + "` (" + problem + ")");
 }

@@ -12,7 +12,9 @@ namespace {
 
 constexpr std::size_t pitch_alignment = 512;
 
-bool takes_device_memory(MemorySpace space) { return space == MemorySpace::device || space == MemorySpace::managed; }
+bool takes_device_memory(MemorySpace space) {
+  return space == MemorySpace::device || space == MemorySpace::managed;
+}
 
 cudaError_t allocate(void** pointer, std::size_t size, MemorySpace space) {
   if (!pointer) return cudaErrorInvalidValue;
@@ -36,7 +38,8 @@ Region* allocation_starting_at(const void* pointer) {
 }
 
 bool is_registered_host_memory(const Region* region) {
-  return region && region->space == MemorySpace::pinned && !machine().memory.in_arena(region->begin);
+  return region && region->space == MemorySpace::pinned &&
+         !machine().memory.in_arena(region->begin);
 }
 
 void forget(Region& region) {
@@ -67,7 +70,9 @@ cudaError_t release_on_host(Region& region, const char* call) {
 
 }  // namespace
 
-Region* live_region_at(const void* pointer) { return machine().memory.live_region_at(address_of(pointer)); }
+Region* live_region_at(const void* pointer) {
+  return machine().memory.live_region_at(address_of(pointer));
+}
 
 Region* new_allocation(std::size_t size, MemorySpace space) {
   Region* region = machine().memory.allocate(size, space);
@@ -82,7 +87,8 @@ cudaError_t out_of_memory(std::size_t size) {
   // No GPU has a terabyte, so a request like that is not refused for the simulator's sake.
   if (size >> 40 == 0) {
     machine().findings.remark(Location::of_host_call(),
-                              "this asks for " + std::to_string(size) + " bytes, and the simulated GPU has " +
+                              "this asks for " + std::to_string(size) +
+                                  " bytes, and the simulated GPU has " +
                                   std::to_string(current_context().memory_free()) + " free of " +
                                   std::to_string(device_properties().totalGlobalMem >> 20) +
                                   " MiB. CUDASIM_MEMORY_MB sets its size.");

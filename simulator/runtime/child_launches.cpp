@@ -18,8 +18,9 @@ struct DeviceThread {
 // A part of a grid: what its threads have left behind.
 struct Offspring {
   std::vector<TaskHandle> children, tails;
-  std::map<std::pair<Address, std::uint32_t>, TaskHandle> last_in_stream;  // each block has its null stream
-  std::map<std::pair<std::uint32_t, int>, DeviceThread> threads;           // by block and thread
+  std::map<std::pair<Address, std::uint32_t>, TaskHandle>
+      last_in_stream;                                             // each block has its null stream
+  std::map<std::pair<std::uint32_t, int>, DeviceThread> threads;  // by block and thread
   Address next_stream = 0x100;
 };
 
@@ -69,15 +70,17 @@ class Family final : public Work {
       tasks.add(tail);
     }
     tasks.make_wait(grid_.record->task, last);
-    std::for_each(offspring.children.rbegin(), offspring.children.rend(), [&](const TaskHandle& child) { tasks.add(child); });
+    std::for_each(offspring.children.rbegin(), offspring.children.rend(),
+                  [&](const TaskHandle& child) { tasks.add(child); });
   }
 
   Grid grid_;
 };
 
 // `word_of` gives a word of the parameter of that number.
-void launch_child(Warp& warp, int lane, Address address,
-                  const std::function<std::uint32_t(std::size_t number, std::uint32_t word)>& word_of) {
+void launch_child(
+    Warp& warp, int lane, Address address,
+    const std::function<std::uint32_t(std::size_t number, std::uint32_t word)>& word_of) {
   DeviceThread& thread = thread_of(warp, lane);
   Function* function = machine().program.function_at(address);
   if (!function || !function->source.is_kernel || thread.configurations.empty()) {
@@ -87,13 +90,15 @@ void launch_child(Warp& warp, int lane, Address address,
   const Given given = thread.configurations.back();
   thread.configurations.pop_back();
   const Grid& parent = warp.block.grid;
-  Launch launch{machine().program.kernel(*function, parent.device()), dim3(given[0], given[1], given[2]),
-                dim3(given[3], given[4], given[5]), given[6]};
+  Launch launch{machine().program.kernel(*function, parent.device()),
+                dim3(given[0], given[1], given[2]), dim3(given[3], given[4], given[5]), given[6]};
 
   Context& context = context_of(parent.device());
   std::optional<LaunchRefusal> refusal = check_launch(launch);
-  if (!refusal && context.pending_children >= context.limits[cudaLimitDevRuntimePendingLaunchCount]) {
-    refusal = {cudaErrorLaunchPendingCountExceeded, "more launches are pending than cudaLimitDevRuntimePendingLaunchCount allows"};
+  if (!refusal &&
+      context.pending_children >= context.limits[cudaLimitDevRuntimePendingLaunchCount]) {
+    refusal = {cudaErrorLaunchPendingCountExceeded,
+               "more launches are pending than cudaLimitDevRuntimePendingLaunchCount allows"};
   }
   if (refusal) {
     thread.error = refusal->error;
@@ -103,7 +108,8 @@ void launch_child(Warp& warp, int lane, Address address,
   const std::vector<ptx::Body::Span>& parameters = function->body().parameters;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     launch.parameters.resize(parameters[i].begin / 4);
-    for (std::uint32_t word = 0; 4 * word < parameters[i].size; ++word) launch.parameters.push_back(word_of(i, word));
+    for (std::uint32_t word = 0; 4 * word < parameters[i].size; ++word)
+      launch.parameters.push_back(word_of(i, word));
   }
 
   Operation operation = operation_for(launch);
@@ -121,7 +127,9 @@ void launch_child(Warp& warp, int lane, Address address,
   (stream == cudaStreamTailLaunch ? offspring.tails : offspring.children).push_back(child);
   if (stream == cudaStreamTailLaunch || stream == cudaStreamFireAndForget) return;
   const bool is_blocks_own = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
-  TaskHandle& last = offspring.last_in_stream[is_blocks_own ? std::pair(Address{0}, warp.block.serial) : std::pair(given[7], 0u)];
+  TaskHandle& last =
+      offspring.last_in_stream[is_blocks_own ? std::pair(Address{0}, warp.block.serial)
+                                             : std::pair(given[7], 0u)];
   machine().tasks.make_wait(child, std::exchange(last, child));
 }
 
@@ -140,7 +148,8 @@ std::uint64_t launch_packed(Warp& warp, int lane, const Given& given) {
       end = begin + function->source.parameters[i].size;
     }
     std::uint32_t value = 0;
-    for (std::size_t byte = 4 * std::size_t{word}; byte < std::min(4 * std::size_t{word} + 4, end - begin); ++byte) {
+    for (std::size_t byte = 4 * std::size_t{word};
+         byte < std::min(4 * std::size_t{word} + 4, end - begin); ++byte) {
       value |= std::uint32_t(load_for_lane(warp, lane, given[1] + begin + byte, 1)) << byte % 4 * 8;
     }
     return value;
@@ -162,7 +171,8 @@ std::uint64_t create_stream(Warp& warp, int lane, const Given& given) {
 struct ErrorTexts : std::map<const char*, Address> {};
 
 std::uint64_t error_text(Warp&, int, const Given& given) {
-  const char* text = given[1] ? cudaGetErrorName(cudaError_t(given[0])) : cudaGetErrorString(cudaError_t(given[0]));
+  const char* text = given[1] ? cudaGetErrorName(cudaError_t(given[0]))
+                              : cudaGetErrorString(cudaError_t(given[0]));
   Address& copy = machine().part<ErrorTexts>()[text];
   if (!copy) {
     Region& region = *machine().memory.allocate(std::strlen(text) + 1, MemorySpace::constant);
@@ -188,7 +198,8 @@ std::uint64_t get_device_attribute(Warp& warp, int lane, const Given& given) {
 
 Operation operation_for(const Launch& launch) {
   const std::string& name = launch.kernel.name;
-  return {cudaGraphNodeTypeKernel, name, "kernel `" + name + "`", [launch](Task& task) { return std::make_unique<Family>(task, launch); }};
+  return {cudaGraphNodeTypeKernel, name, "kernel `" + name + "`",
+          [launch](Task& task) { return std::make_unique<Family>(task, launch); }};
 }
 
 Action serve_device_runtime(std::string_view name, const Call& call) {
@@ -203,7 +214,9 @@ Action serve_device_runtime(std::string_view name, const Call& call) {
   return action([given = call.arguments](Warp& warp, Lanes lanes) {
     for (const int lane : each(lanes)) {
       launch_child(warp, lane, warp.get<Address>(given.at(0), lane),
-                   [&](std::size_t number, std::uint32_t word) { return warp.rows(given.at(number + 1))[word][lane]; });
+                   [&](std::size_t number, std::uint32_t word) {
+                     return warp.rows(given.at(number + 1))[word][lane];
+                   });
     }
   });
 }

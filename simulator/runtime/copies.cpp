@@ -131,7 +131,8 @@ Side side_of(const Rows& rows) {
 // What a call without "Async" in its name gives in place of a stream.
 constexpr std::optional<cudaStream_t> blocking;
 
-cudaError_t copy(Rows to, Rows from, cudaExtent extent, cudaMemcpyKind kind, std::optional<cudaStream_t> given) {
+cudaError_t copy(Rows to, Rows from, cudaExtent extent, cudaMemcpyKind kind,
+                 std::optional<cudaStream_t> given) {
   const Room room = take_noted_room();
   return api_call([&] {
     const cudaStream_t stream = given.value_or(nullptr);
@@ -145,40 +146,49 @@ cudaError_t copy(Rows to, Rows from, cudaExtent extent, cudaMemcpyKind kind, std
     }
     // A GPU would make such a copy, and return no error.
     const Side target = side_of(to), source = side_of(from);
-    if ((target == Side::pageable && report_if_bad({to.first, span_of(to, extent)}, room.at_destination, "destination")) ||
-        (source == Side::pageable && report_if_bad({from.first, span_of(from, extent)}, room.at_source, "source"))) {
+    if ((target == Side::pageable &&
+         report_if_bad({to.first, span_of(to, extent)}, room.at_destination, "destination")) ||
+        (source == Side::pageable &&
+         report_if_bad({from.first, span_of(from, extent)}, room.at_source, "source"))) {
       return cudaSuccess;
     }
 
-    // Pageable memory is read before the call returns, which a blocking one does only after its stream.
+    // Pageable memory is read before the call returns, which a blocking one does only after its
+    // stream.
     const bool is_staged = source == Side::pageable && !is_recorded_for_later(stream);
     if (is_staged && !given) {
       if (const cudaError_t error = cudaStreamSynchronize(stream)) return error;
     }
     std::shared_ptr<std::vector<char>> staged;
     if (is_staged && !machine().tasks.is_idle()) {
-      staged = std::make_shared<std::vector<char>>(bytes_at(from.first), bytes_at(from.first + span_of(from, extent)));
+      staged = std::make_shared<std::vector<char>>(bytes_at(from.first),
+                                                   bytes_at(from.first + span_of(from, extent)));
       from.first = address_of(staged->data());
     }
-    Operation operation = instant_operation(cudaGraphNodeTypeMemcpy, "memcpy",
-                                            [to, from, extent, staged](Task& task) { move_rows(task, to, from, extent); });
+    Operation operation = instant_operation(
+        cudaGraphNodeTypeMemcpy, "memcpy",
+        [to, from, extent, staged](Task& task) { move_rows(task, to, from, extent); });
     operation.what = "the copy";
     operation.is_from_pageable_memory = is_staged && !given;
     if (const cudaError_t error = submit(stream, std::move(operation))) return error;
 
-    const bool is_on_host = target != Side::device && source != Side::device && (target == Side::pageable || source == Side::pageable);
-    const bool waits = given ? (target == Side::pageable || is_on_host) && !is_recorded_for_later(stream)
-                             : target != Side::device || source == Side::pinned;
+    const bool is_on_host = target != Side::device && source != Side::device &&
+                            (target == Side::pageable || source == Side::pageable);
+    const bool waits =
+        given ? (target == Side::pageable || is_on_host) && !is_recorded_for_later(stream)
+              : target != Side::device || source == Side::pinned;
     return waits ? cudaStreamSynchronize(stream) : cudaSuccess;
   });
 }
 
 // Repeats the low `value_size` bytes of `value`.
-cudaError_t fill(Rows to, unsigned value, cudaExtent extent, std::optional<cudaStream_t> given, std::size_t value_size = 1) {
+cudaError_t fill(Rows to, unsigned value, cudaExtent extent, std::optional<cudaStream_t> given,
+                 std::size_t value_size = 1) {
   return api_call([&] {
     const cudaStream_t stream = given.value_or(nullptr);
     if (is_empty(extent)) return check_stream(stream);
-    if (extent.width > to.pitch || check_rows(to, extent, true, "destination")) return cudaErrorInvalidValue;
+    if (extent.width > to.pitch || check_rows(to, extent, true, "destination"))
+      return cudaErrorInvalidValue;
     Operation operation = instant_operation(cudaGraphNodeTypeMemset, "memset", [=](Task& task) {
       if (report_if_freed(to)) return;
       for (std::size_t slice = 0; slice < extent.depth; ++slice) {
@@ -186,7 +196,8 @@ cudaError_t fill(Rows to, unsigned value, cudaExtent extent, std::optional<cudaS
         for (std::size_t row = 0; row < extent.height; ++row) {
           char* bytes = bytes_at(to.at(row, slice));
           fill_bytes({address_of(bytes), extent.width}, char(value));
-          for (std::size_t i = 0; value_size > 1 && i < extent.width; i += value_size) std::memcpy(bytes + i, &value, value_size);
+          for (std::size_t i = 0; value_size > 1 && i < extent.width; i += value_size)
+            std::memcpy(bytes + i, &value, value_size);
         }
       }
     });
@@ -201,21 +212,26 @@ cudaError_t copy_3d(const cudaMemcpy3DParms* parameters, std::optional<cudaStrea
   return api_call([&] {
     if (!parameters) return cudaErrorInvalidValue;
     const cudaMemcpy3DParms plain = without_arrays(*parameters);
-    return copy(rows_of(plain.dstPtr, plain.dstPos), rows_of(plain.srcPtr, plain.srcPos), plain.extent, plain.kind, stream);
+    return copy(rows_of(plain.dstPtr, plain.dstPos), rows_of(plain.srcPtr, plain.srcPos),
+                plain.extent, plain.kind, stream);
   });
 }
 
-cudaError_t copy_symbol(const void* symbol, std::size_t offset, const void* other, std::size_t size, cudaMemcpyKind kind,
-                        cudaMemcpyKind with_host, std::optional<cudaStream_t> stream) {
+cudaError_t copy_symbol(const void* symbol, std::size_t offset, const void* other, std::size_t size,
+                        cudaMemcpyKind kind, cudaMemcpyKind with_host,
+                        std::optional<cudaStream_t> stream) {
   return api_call([&] {
     const Region* variable = variable_named_by(symbol);
     if (!variable) {
       misuse(Fault::host_pointer,
-             "its symbol is no __device__ or __constant__ variable. Pass the variable's name, without & or quotes.");
+             "its symbol is no __device__ or __constant__ variable. Pass the variable's name, "
+             "without & or quotes.");
       return cudaErrorInvalidSymbol;
     }
-    if (offset > variable->size || size > variable->size - offset) return overrun(*variable, variable->begin + offset, size);
-    if (kind != with_host && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
+    if (offset > variable->size || size > variable->size - offset)
+      return overrun(*variable, variable->begin + offset, size);
+    if (kind != with_host && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
+      return cudaErrorInvalidMemcpyDirection;
     Rows to = rows_of(variable->data + offset, size), from = rows_of(other, size);
     if (with_host == cudaMemcpyDeviceToHost) std::swap(to, from);
     return copy(to, from, {size, 1, 1}, kind, stream);
@@ -234,7 +250,8 @@ Extent extent_of(const void* pointer, std::size_t width, std::size_t pitch, std:
 
 void announce(Task& task, Transfer transfer) {
   // Rows with no gaps were taken as one, and the two sides of a copy must have the same shape.
-  for (auto [flat, other] : {std::pair(&transfer.to, &transfer.from), std::pair(&transfer.from, &transfer.to)}) {
+  for (auto [flat, other] :
+       {std::pair(&transfer.to, &transfer.from), std::pair(&transfer.from, &transfer.to)}) {
     if (transfer.kind == Transfer::copy && flat->rows < other->rows) {
       *flat = {flat->region, flat->offset, other->width, other->width, other->rows};
     }
@@ -259,43 +276,53 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind k
   return copy(rows_of(to, size), rows_of(from, size), {size, 1, 1}, kind, blocking);
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
   return copy(rows_of(to, size), rows_of(from, size), {size, 1, 1}, kind, stream);
 }
 
-cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
-                         cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                         size_t width, size_t height, cudaMemcpyKind kind) {
   return copy(rows_of(to, to_pitch), rows_of(from, from_pitch), {width, height, 1}, kind, blocking);
 }
 
-cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
-                              cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                              size_t width, size_t height, cudaMemcpyKind kind,
+                              cudaStream_t stream) {
   return copy(rows_of(to, to_pitch), rows_of(from, from_pitch), {width, height, 1}, kind, stream);
 }
 
-cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) { return copy_3d(parameters, blocking); }
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) {
+  return copy_3d(parameters, blocking);
+}
 
-cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) { return copy_3d(parameters, stream); }
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
+  return copy_3d(parameters, stream);
+}
 
-cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset,
+                               cudaMemcpyKind kind) {
   return copy_symbol(symbol, offset, from, size, kind, cudaMemcpyHostToDevice, blocking);
 }
 
-cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind,
-                                    cudaStream_t stream) {
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size,
+                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
   return copy_symbol(symbol, offset, from, size, kind, cudaMemcpyHostToDevice, stream);
 }
 
-cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset,
+                                 cudaMemcpyKind kind) {
   return copy_symbol(symbol, offset, to, size, kind, cudaMemcpyDeviceToHost, blocking);
 }
 
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind,
-                                      cudaStream_t stream) {
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
   return copy_symbol(symbol, offset, to, size, kind, cudaMemcpyDeviceToHost, stream);
 }
 
-cudaError_t cudaMemset(void* to, int byte, size_t size) { return fill(rows_of(to, size), byte, {size, 1, 1}, blocking); }
+cudaError_t cudaMemset(void* to, int byte, size_t size) {
+  return fill(rows_of(to, size), byte, {size, 1, 1}, blocking);
+}
 
 cudaError_t cudaMemsetAsync(void* to, int byte, size_t size, cudaStream_t stream) {
   return fill(rows_of(to, size), byte, {size, 1, 1}, stream);
@@ -305,11 +332,14 @@ cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t 
   return fill(rows_of(to, pitch), byte, {width, height, 1}, blocking);
 }
 
-cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height, cudaStream_t stream) {
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height,
+                              cudaStream_t stream) {
   return fill(rows_of(to, pitch), byte, {width, height, 1}, stream);
 }
 
-cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent extent) { return fill(rows_of(to, cudaPos{}), byte, extent, blocking); }
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int byte, cudaExtent extent) {
+  return fill(rows_of(to, cudaPos{}), byte, extent, blocking);
+}
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int byte, cudaExtent extent, cudaStream_t stream) {
   return fill(rows_of(to, cudaPos{}), byte, extent, stream);
@@ -317,7 +347,8 @@ cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int byte, cudaExtent extent, cu
 
 extern "C" void cudasim_note_float_fill(double value) {
   const Machine::Lock lock(machine());
-  machine().findings.remark(Location::of_host_call(),
-                            "cudaMemset sets every byte, here to " + std::to_string(int(value) & 0xff) +
-                                ", so it cannot fill an array with a float other than 0. Use a kernel or thrust::fill.");
+  machine().findings.remark(
+      Location::of_host_call(),
+      "cudaMemset sets every byte, here to " + std::to_string(int(value) & 0xff) +
+          ", so it cannot fill an array with a float other than 0. Use a kernel or thrust::fill.");
 }

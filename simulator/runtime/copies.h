@@ -6,7 +6,8 @@
 
 namespace cudasim {
 
-Extent extent_of(const void* pointer, std::size_t width, std::size_t pitch = 0, std::size_t rows = 1);
+Extent extent_of(const void* pointer, std::size_t width, std::size_t pitch = 0,
+                 std::size_t rows = 1);
 
 // Tells the checkers what a task is about to read or write.
 void announce(Task& task, Transfer transfer);

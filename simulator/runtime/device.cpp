@@ -17,7 +17,8 @@ thread_local int chosen_device = 0;
 
 std::size_t* limit_named(cudaLimit limit) {
   if (limit == cudaLimitMallocHeapSize) return &machine().device(chosen_device).heap_size;
-  return std::size_t(limit) < std::size(current_context().limits) ? &current_context().limits[limit] : nullptr;
+  return std::size_t(limit) < std::size(current_context().limits) ? &current_context().limits[limit]
+                                                                  : nullptr;
 }
 
 }  // namespace
@@ -25,7 +26,8 @@ std::size_t* limit_named(cudaLimit limit) {
 Context::Context(int device) : barred_devices(all_devices_but(device)) {}
 
 std::size_t Context::memory_free() const {
-  return device_properties().totalGlobalMem - std::min(memory_used, device_properties().totalGlobalMem);
+  return device_properties().totalGlobalMem -
+         std::min(memory_used, device_properties().totalGlobalMem);
 }
 
 int current_device_number() { return chosen_device; }
@@ -81,19 +83,24 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return api_call([&] { return limit_named(limit) ? give(value, *limit_named(limit)) : cudaErrorUnsupportedLimit; });
+  return api_call([&] {
+    return limit_named(limit) ? give(value, *limit_named(limit)) : cudaErrorUnsupportedLimit;
+  });
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return api_call([&] {
-    if (limit == cudaLimitMallocHeapSize && machine().device(chosen_device).heap_was_used) return cudaErrorInvalidValue;
+    if (limit == cudaLimitMallocHeapSize && machine().device(chosen_device).heap_was_used)
+      return cudaErrorInvalidValue;
     return limit_named(limit) ? give(limit_named(limit), value) : cudaErrorUnsupportedLimit;
   });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
   return api_call([&] {
-    return preference <= cudaFuncCachePreferEqual ? give(&current_context().cache_preference, preference) : cudaErrorInvalidValue;
+    return preference <= cudaFuncCachePreferEqual
+               ? give(&current_context().cache_preference, preference)
+               : cudaErrorInvalidValue;
   });
 }
 
@@ -139,7 +146,8 @@ cudaError_t cudaDriverGetVersion(int* version) {
 
 cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(version); }
 
-cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned, unsigned long long,
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned,
+                                             unsigned long long,
                                              cudaDriverEntryPointQueryResult* found) {
   return api_query([&] {
     if (!name || !function) return cudaErrorInvalidValue;

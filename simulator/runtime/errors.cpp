@@ -34,8 +34,9 @@ void remember_refused_launch(const Location& where, const std::string& reason) {
 }
 
 void print_unnoticed_refusal(const RefusedLaunch& refusal) {
-  machine().findings.remark(refusal.where, "this launch was refused, so its kernel did not run: " +
-                                refusal.reason + ". Call cudaGetLastError() after each launch.");
+  machine().findings.remark(
+      refusal.where, "this launch was refused, so its kernel did not run: " + refusal.reason +
+                         ". Call cudaGetLastError() after each launch.");
 }
 
 void report_unnoticed_errors() {

@@ -30,7 +30,9 @@ void say_once_that_time_is_not_kept() {
   static bool said = false;
   if (std::exchange(said, true) || option_enabled("CUDASIM_QUIET")) return;
   std::fflush(stdout);
-  std::fputs("cudasim: note: the simulator keeps no GPU time, so cudaEventElapsedTime gives 0 ms.\n", stderr);
+  std::fputs(
+      "cudasim: note: the simulator keeps no GPU time, so cudaEventElapsedTime gives 0 ms.\n",
+      stderr);
 }
 
 }  // namespace
@@ -41,12 +43,16 @@ void destroy_events_of(int device) { stream_events().destroy_all_of(device); }
 
 using namespace cudasim;
 
-cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
+cudaError_t cudaEventCreate(cudaEvent_t* event) {
+  return cudaEventCreateWithFlags(event, cudaEventDefault);
+}
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return api_call([&] {
-    const bool is_timed_and_shared = (flags & cudaEventInterprocess) && !(flags & cudaEventDisableTiming);
-    if (flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) || is_timed_and_shared) {
+    const bool is_timed_and_shared =
+        (flags & cudaEventInterprocess) && !(flags & cudaEventDisableTiming);
+    if (flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) ||
+        is_timed_and_shared) {
       return cudaErrorInvalidValue;
     }
     return stream_events().create(event, {flags});
@@ -57,7 +63,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return api_call([&] { return stream_events().destroy(event); });
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return cudaEventRecordWithFlags(event, stream, 0); }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return cudaEventRecordWithFlags(event, stream, 0);
+}
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t handle, cudaStream_t stream, unsigned flags) {
   return event_call(handle, [&](StreamEvent& event) {
@@ -80,7 +88,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t handle, unsigne
     if (flags > 1) return cudaErrorInvalidValue;
     if (const cudaError_t error = check_stream(stream)) return error;
     if (flags == 1 && is_capturing(stream)) unsupported("waiting for an external event in a graph");
-    if (const cudaError_t error = join_capture(stream, handle, event.recorded != nullptr)) return error;
+    if (const cudaError_t error = join_capture(stream, handle, event.recorded != nullptr))
+      return error;
     if (event.recorded) add_marker(stream, event.recorded);
     return cudaSuccess;
   });
@@ -105,7 +114,8 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   return api_call([&] {
     const StreamEvent *first = stream_events().find(start), *second = stream_events().find(stop);
     for (const StreamEvent* event : {first, second}) {
-      if (!event || !event->recorded || (event->flags & cudaEventDisableTiming) || event->device != first->device) {
+      if (!event || !event->recorded || (event->flags & cudaEventDisableTiming) ||
+          event->device != first->device) {
         return cudaErrorInvalidResourceHandle;
       }
     }

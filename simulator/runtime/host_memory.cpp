@@ -33,7 +33,8 @@ struct UntrackedAllocator {
   void deallocate(T* memory, std::size_t) { __libc_free(memory); }
 };
 
-// This is the process's and not the machine's: the C library calls malloc before anything else runs.
+// This is the process's and not the machine's: the C library calls malloc before anything else
+// runs.
 class Heap {
  public:
   struct Block : AddressRange {
@@ -84,14 +85,16 @@ class Heap {
   std::mutex mutex;
 
  private:
-  std::map<Address, Block, std::less<>, UntrackedAllocator<std::pair<const Address, Block>>> blocks_;
+  std::map<Address, Block, std::less<>, UntrackedAllocator<std::pair<const Address, Block>>>
+      blocks_;
   void* kept_[most_kept_blocks];
   std::size_t first_kept_ = 0, next_kept_ = 0, kept_bytes_ = 0;
 };
 
 // A child process must not inherit the lock from a thread that it does not have.
-[[maybe_unused]] const int fork_handlers = pthread_atfork(
-    [] { Heap::instance().mutex.lock(); }, [] { Heap::instance().mutex.unlock(); }, [] { Heap::instance().mutex.unlock(); });
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork([] { Heap::instance().mutex.lock(); }, [] { Heap::instance().mutex.unlock(); },
+                   [] { Heap::instance().mutex.unlock(); });
 
 }  // namespace
 
@@ -102,16 +105,23 @@ bool report_if_bad(AddressRange bytes, std::size_t room, const char* role) {
   if (block) room = block->end() - bytes.begin;
   // The system is asked only about a large copy, since asking is a system call.
   constexpr std::size_t page = 4096;
-  const auto is_there = [&](Address address) { return block || bytes.size < page || is_mapped(address); };
+  const auto is_there = [&](Address address) {
+    return block || bytes.size < page || is_mapped(address);
+  };
   const bool is_freed = block ? block->is_freed : !is_there(bytes.begin);
   if (!is_freed && bytes.size <= room && is_there(bytes.end() - 1)) return false;
 
-  const std::string start = "this copy of " + std::to_string(bytes.size) + " bytes has as its " + role + " host memory that ";
+  const std::string start = "this copy of " + std::to_string(bytes.size) + " bytes has as its " +
+                            role + " host memory that ";
   machine().findings.note(
-      {{is_freed ? Fault::use_after_free : Fault::out_of_bounds, bytes.begin}, Location::of_host_call(),
-       is_freed ? start + "has been freed. Keep the array or vector alive, at its size, until the copy."
-                : start + (room < bytes.size ? "has room for only " + std::to_string(room) : "is smaller") +
-                      ". Make the host's array as large as the copy, and give both sizes in bytes: n * sizeof(T)."});
+      {{is_freed ? Fault::use_after_free : Fault::out_of_bounds, bytes.begin},
+       Location::of_host_call(),
+       is_freed
+           ? start + "has been freed. Keep the array or vector alive, at its size, until the copy."
+           : start +
+                 (room < bytes.size ? "has room for only " + std::to_string(room) : "is smaller") +
+                 ". Make the host's array as large as the copy, and give both sizes in bytes: n * "
+                 "sizeof(T)."});
   machine().findings.report();
   return true;
 }
@@ -122,12 +132,16 @@ using cudasim::Heap;
 
 extern "C" {
 
-void cudasim_note_room(size_t at_destination, size_t at_source) { cudasim::noted_room = {at_destination, at_source}; }
+void cudasim_note_room(size_t at_destination, size_t at_source) {
+  cudasim::noted_room = {at_destination, at_source};
+}
 
 // These take the place of the C library's, for the whole process.
 void* malloc(size_t size) noexcept { return Heap::instance().track(__libc_malloc(size), size); }
 
-void* calloc(size_t count, size_t size) noexcept { return Heap::instance().track(__libc_calloc(count, size), count * size); }
+void* calloc(size_t count, size_t size) noexcept {
+  return Heap::instance().track(__libc_calloc(count, size), count * size);
+}
 
 void* realloc(void* memory, size_t size) noexcept {
   Heap::instance().forget(memory);

@@ -21,20 +21,26 @@ void check_for_variables_by_name(std::vector<std::uint32_t>& parameters) {
   for (std::size_t word = 0; word + 1 < parameters.size(); word += 2) {
     Address argument;
     std::memcpy(&argument, &parameters[word], sizeof argument);
-    const Region* symbol = machine().memory.may_be_adopted(argument) ? machine().memory.find(argument) : nullptr;
-    const Region* variable = symbol && symbol->space == MemorySpace::symbol ? variable_named_by(bytes_at(argument)) : nullptr;
+    const Region* symbol =
+        machine().memory.may_be_adopted(argument) ? machine().memory.find(argument) : nullptr;
+    const Region* variable = symbol && symbol->space == MemorySpace::symbol
+                                 ? variable_named_by(bytes_at(argument))
+                                 : nullptr;
     if (!variable) continue;
-    machine().findings.note({{Fault::host_pointer, argument}, Location::of_host_call(),
-                             "this launch passes the host's address for " + describe(*variable) +
-                                 ", which a GPU cannot use. Name the variable in the kernel itself, or pass what "
-                                 "cudaGetSymbolAddress gives."});
+    machine().findings.note(
+        {{Fault::host_pointer, argument},
+         Location::of_host_call(),
+         "this launch passes the host's address for " + describe(*variable) +
+             ", which a GPU cannot use. Name the variable in the kernel itself, or pass what "
+             "cudaGetSymbolAddress gives."});
     machine().findings.report();
     std::memcpy(&parameters[word], &variable->begin, sizeof argument);
   }
 }
 
 std::optional<LaunchRefusal> check_stream_of_launch(cudaStream_t stream) {
-  if (const cudaError_t error = check_stream(stream)) return LaunchRefusal{error, "its stream was destroyed, or never created"};
+  if (const cudaError_t error = check_stream(stream))
+    return LaunchRefusal{error, "its stream was destroyed, or never created"};
   if (device_of(stream) == current_device_number()) return std::nullopt;
   return LaunchRefusal{cudaErrorInvalidResourceHandle, "its stream belongs to another device"};
 }
@@ -46,23 +52,29 @@ using namespace cudasim;
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
   // An exception in a launch's arguments leaves its entry behind, so old entries are overwritten.
-  configurations[configuration_count++ % deepest_launch] = {grid, block, shared, stream, nullptr, 0};
+  configurations[configuration_count++ % deepest_launch] = {grid,   block,   shared,
+                                                            stream, nullptr, 0};
   return 0;
 }
 
-extern "C" int __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, cudaStream_t* stream) {
+extern "C" int __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared,
+                                          cudaStream_t* stream) {
   if (configuration_count == 0) {
     const Machine::Lock lock(machine());
-    machine().findings.report_failure(Location::of_host_call(), "a kernel must be launched, not called: write kernel<<<blocks, threads>>>(...)");
+    machine().findings.report_failure(
+        Location::of_host_call(),
+        "a kernel must be launched, not called: write kernel<<<blocks, threads>>>(...)");
     std::fflush(nullptr);
     std::_Exit(1);
   }
   const cudaLaunchConfig_t& config = configurations[--configuration_count % deepest_launch];
-  std::tie(*grid, *block, *shared, *stream) = std::tie(config.gridDim, config.blockDim, config.dynamicSmemBytes, config.stream);
+  std::tie(*grid, *block, *shared, *stream) =
+      std::tie(config.gridDim, config.blockDim, config.dynamicSmemBytes, config.stream);
   return 0;
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* address, void** arguments) {
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* address,
+                                void** arguments) {
   return api_call([&] {
     Kernel* kernel = kernel_named_by(address);
     if (!kernel) return cudaErrorInvalidDeviceFunction;
@@ -75,7 +87,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ad
       const auto& [id, value] = config->attrs[i];
       if (id == cudaLaunchAttributeCooperative) launch.is_cooperative = value.cooperative;
       if (id == cudaLaunchAttributeProgrammaticStreamSerialization) {
-        may_start_early = value.programmaticStreamSerializationAllowed && machine().architecture >= 90;
+        may_start_early =
+            value.programmaticStreamSerializationAllowed && machine().architecture >= 90;
       }
       if (id == cudaLaunchAttributeClusterDimension) {
         launch.cluster = dim3(value.clusterDim.x, value.clusterDim.y, value.clusterDim.z);
@@ -86,13 +99,15 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ad
     if (!refusal) refusal = check_stream_of_launch(config->stream);
     if (refusal) {
       // The call that adds a graph's node returns the error itself.
-      if (!is_recorded_for_later(config->stream)) remember_refused_launch(Location::of_host_call(), refusal->reason);
+      if (!is_recorded_for_later(config->stream))
+        remember_refused_launch(Location::of_host_call(), refusal->reason);
       return refusal->error;
     }
 
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       launch.parameters.resize((parameters[i].begin + parameters[i].size + 3) / 4);
-      std::memcpy(launch.parameters.data() + parameters[i].begin / 4, arguments[i], parameters[i].size);
+      std::memcpy(launch.parameters.data() + parameters[i].begin / 4, arguments[i],
+                  parameters[i].size);
     }
     check_for_variables_by_name(launch.parameters);
     Operation operation = operation_for(launch);
@@ -101,13 +116,14 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ad
   });
 }
 
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t stream) {
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared, cudaStream_t stream) {
   const cudaLaunchConfig_t config{grid, block, shared, stream, nullptr, 0};
   return cudaLaunchKernelExC(&config, kernel, arguments);
 }
 
-cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared,
-                                        cudaStream_t stream) {
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared, cudaStream_t stream) {
   cudaLaunchAttribute cooperative{cudaLaunchAttributeCooperative, {}};
   cooperative.val.cooperative = 1;
   const cudaLaunchConfig_t config{grid, block, shared, stream, &cooperative, 1};

@@ -112,7 +112,8 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocati
   });
 }
 
-cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice, cudaMemLocation location) {
+cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice,
+                          cudaMemLocation location) {
   return api_call([&] {
     const int device = device_number(location);
     if (!is_managed(pointer, size) || advice < cudaMemAdviseSetReadMostly ||
@@ -121,7 +122,8 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise adv
     }
     const bool names_location =
         advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
-    if (names_location && (!is_location(device) || (device != cudaCpuDeviceId && !pages_can_move()))) {
+    if (names_location &&
+        (!is_location(device) || (device != cudaCpuDeviceId && !pages_can_move()))) {
       return cudaErrorInvalidDevice;
     }
     for_each_page(pointer, size, [&](PageHints& page) { apply(advice, device, page); });
@@ -157,13 +159,16 @@ cudaError_t cudaMemRangeGetAttribute(void* data, size_t data_size, cudaMemRangeA
   });
 }
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t size, unsigned flags) {
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t size,
+                                     unsigned flags) {
   return api_call([&] {
     if (!is_managed(pointer, 1)) return cudaErrorInvalidValue;
     Region& region = *live_region_at(pointer);
     const bool is_whole = region.data == pointer && (size == 0 || size == region.size);
-    const bool is_known = flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle;
-    if (!is_whole || !is_known || (flags == cudaMemAttachSingle && is_legacy_stream(stream))) return cudaErrorInvalidValue;
+    const bool is_known =
+        flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle;
+    if (!is_whole || !is_known || (flags == cudaMemAttachSingle && is_legacy_stream(stream)))
+      return cudaErrorInvalidValue;
     if (const cudaError_t error = check_stream(stream)) return error;
     region.part<Attachment>() = {flags, identity_of(stream)};
     return cudaSuccess;

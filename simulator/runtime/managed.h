@@ -1,5 +1,5 @@
-// Advice, prefetches and attaching, for managed memory. Nothing moves here, so advice and prefetches
-// are only checked, and kept by page for cudaMemRangeGetAttribute.
+// Advice, prefetches and attaching, for managed memory. Nothing moves here, so advice and
+// prefetches are only checked, and kept by page for cudaMemRangeGetAttribute.
 #pragma once
 
 #include "machine/machine.h"

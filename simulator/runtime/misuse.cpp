@@ -36,7 +36,8 @@ bool drops_its_result(const SourceLine& call) {
       std::error_code gone;
       const auto source = image.module.files.find(file);
       if (int(line) == call.line && source != image.module.files.end() &&
-          (source->second.path == call.file || std::filesystem::equivalent(source->second.path, call.file, gone))) {
+          (source->second.path == call.file ||
+           std::filesystem::equivalent(source->second.path, call.file, gone))) {
         return true;
       }
     }
@@ -79,7 +80,8 @@ void note_failed_call(cudaError_t error) {
   const bool may_be_late_free = calls.frees_are_excused && error == cudaErrorInvalidValue && !cause;
   if (repeats_kernel_error || may_be_late_free) return;
   Location where = Location::of_host_call();
-  if (calls.places.insert(where.host_calls()).second) calls.unchecked.push_back({std::move(where), error, cause});
+  if (calls.places.insert(where.host_calls()).second)
+    calls.unchecked.push_back({std::move(where), error, cause});
 }
 
 void forget_unchecked_failures() {
@@ -92,7 +94,8 @@ void report_unchecked_failures() {
   std::uint64_t number = 0;
   for (const auto& [where, error, cause] : machine().part<FailedCalls>().unchecked) {
     if (!drops_its_result(where.resolve())) continue;
-    const std::string failure = std::string("this call failed with ") + cudaGetErrorName(error) + ", unchecked";
+    const std::string failure =
+        std::string("this call failed with ") + cudaGetErrorName(error) + ", unchecked";
     if (cause) {
       findings.note({{cause->fault, ++number}, where, failure + ": " + cause->reason});
     } else {

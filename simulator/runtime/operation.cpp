@@ -10,13 +10,15 @@ struct GraphLaunches {
   std::uint64_t count = 0;
 };
 
-TaskHandle enqueue_graph(const Graph& graph, const std::vector<TaskHandle>& after, Task::Origin origin) {
+TaskHandle enqueue_graph(const Graph& graph, const std::vector<TaskHandle>& after,
+                         Task::Origin origin) {
   if (!origin.graph_launch) origin.graph_launch = ++machine().part<GraphLaunches>().count;
   const Operation nothing{cudaGraphNodeTypeEmpty, "empty", "", nullptr};
   std::vector<TaskHandle> tasks(graph.nodes.size() + 1, enqueue(nothing, after, origin));
   for (const std::size_t place : graph.running_order()) {
     std::vector<TaskHandle> dependencies{tasks.back()};
-    for (const std::size_t before : graph.nodes[place].dependencies) dependencies.push_back(tasks[before]);
+    for (const std::size_t before : graph.nodes[place].dependencies)
+      dependencies.push_back(tasks[before]);
     tasks[place] = enqueue(graph.nodes[place].operation, dependencies, origin);
   }
   // It has a name, so that it counts as running until the host has waited for it.
@@ -27,7 +29,8 @@ TaskHandle enqueue_graph(const Graph& graph, const std::vector<TaskHandle>& afte
 
 }  // namespace
 
-Operation instant_operation(cudaGraphNodeType type, const std::string& name, std::function<void(Task&)> work) {
+Operation instant_operation(cudaGraphNodeType type, const std::string& name,
+                            std::function<void(Task&)> work) {
   return {type, name, name, [work = std::move(work)](Task& task) {
             work(task);
             machine().findings.report();
@@ -52,7 +55,8 @@ TaskHandle task_for(const Operation& operation, const Task::Origin& origin) {
   return task;
 }
 
-TaskHandle enqueue(const Operation& operation, const std::vector<TaskHandle>& after, Task::Origin origin) {
+TaskHandle enqueue(const Operation& operation, const std::vector<TaskHandle>& after,
+                   Task::Origin origin) {
   if (operation.graph) return enqueue_graph(*operation.graph, after, origin);
   const TaskHandle task = task_for(operation, origin);
   task->before = machine().host;

@@ -46,9 +46,11 @@ cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
   });
 }
 
-cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int device, int peer) {
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int device,
+                                      int peer) {
   return api_query([&] {
-    if (!is_device_number(device) || !is_device_number(peer) || device == peer) return cudaErrorInvalidDevice;
+    if (!is_device_number(device) || !is_device_number(peer) || device == peer)
+      return cudaErrorInvalidDevice;
     return give(value, attribute != cudaDevP2PAttrPerformanceRank && can_be_peers(device, peer));
   });
 }
@@ -88,8 +90,10 @@ cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int f
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
                            size_t size) {
   return api_call([&] {
-    if (!is_device_number(to_device) || !is_device_number(from_device)) return cudaErrorInvalidDevice;
-    // It does not make the host wait, but all other work on the three devices comes before or after.
+    if (!is_device_number(to_device) || !is_device_number(from_device))
+      return cudaErrorInvalidDevice;
+    // It does not make the host wait, but all other work on the three devices comes before or
+    // after.
     const std::vector<int> devices = {current_device_number(), to_device, from_device};
     join_all_streams_of(devices);
     const cudaError_t error = cudaMemcpyPeerAsync(to, to_device, from, from_device, size, nullptr);

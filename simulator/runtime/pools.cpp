@@ -50,7 +50,9 @@ struct Pool {
 };
 
 auto& pools() { return machine().part<HandleTable<cudaMemPool_t, Pool>>(); }
-auto& pool_of_region() { return machine().part<std::unordered_map<const Region*, cudaMemPool_t>>(); }
+auto& pool_of_region() {
+  return machine().part<std::unordered_map<const Region*, cudaMemPool_t>>();
+}
 
 cudaMemPool_t default_pool(int number) {
   Context& device = context_of(number);
@@ -143,7 +145,8 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t h
     pool.used_high = std::max(pool.used_high, pool.used);
     pool.set_reserved(std::max(pool.reserved, whole_pieces(pool.used)));
     *pointer = region->data;
-    return submit(stream, instant_operation(cudaGraphNodeTypeEmpty, "cudaMallocAsync", [=](Task& task) {
+    return submit(stream,
+                  instant_operation(cudaGraphNodeTypeEmpty, "cudaMallocAsync", [=](Task& task) {
                     announce(task, {Transfer::allocation, extent_of(region->data, size), {}});
                   }));
   });
@@ -161,7 +164,8 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
     if (const cudaError_t error = check_allocation_stream(stream)) return error;
     if (!pointer) return cudaSuccess;
     if (!freeable_device_memory(pointer)) return misused_free(pointer);
-    return submit(stream, instant_operation(cudaGraphNodeTypeEmpty, "cudaFreeAsync", [=](Task& task) {
+    return submit(stream,
+                  instant_operation(cudaGraphNodeTypeEmpty, "cudaFreeAsync", [=](Task& task) {
                     if (Region* region = freeable_device_memory(pointer)) release(*region, task);
                   }));
   });

@@ -13,8 +13,11 @@ struct Generation {
   int threads, blocks;  // of a multiprocessor
   std::size_t shared_kib;
 };
-constexpr Generation generations[] = {
-    {75, 1024, 16, 64}, {80, 2048, 32, 164}, {86, 1536, 16, 100}, {89, 1536, 24, 100}, {90, 2048, 32, 228}};
+constexpr Generation generations[] = {{75, 1024, 16, 64},
+                                      {80, 2048, 32, 164},
+                                      {86, 1536, 16, 100},
+                                      {89, 1536, 24, 100},
+                                      {90, 2048, 32, 228}};
 
 template <std::size_t count>
 void set(int (&field)[count], const int (&values)[count]) {
@@ -26,19 +29,24 @@ void set_texture_limits(cudaDeviceProp& device) {
   device.texturePitchAlignment = 32;
   device.maxTexture1D = 131072;
   device.maxTexture1DLinear = 1 << 28;
-  device.maxSurface1D = device.maxTextureCubemap = device.maxSurfaceCubemap = device.maxTexture1DMipmap = 32768;
+  device.maxSurface1D = device.maxTextureCubemap = device.maxSurfaceCubemap =
+      device.maxTexture1DMipmap = 32768;
   for (auto* field : {&device.maxTexture2D, &device.maxSurface2D}) set(*field, {131072, 65536});
-  for (auto* field : {&device.maxTexture3D, &device.maxSurface3D}) set(*field, {16384, 16384, 16384});
-  for (auto* field : {&device.maxTexture1DLayered, &device.maxSurface1DLayered}) set(*field, {32768, 2048});
-  for (auto* field : {&device.maxTexture2DLayered, &device.maxSurface2DLayered}) set(*field, {32768, 32768, 2048});
-  for (auto* field : {&device.maxTextureCubemapLayered, &device.maxSurfaceCubemapLayered}) set(*field, {32768, 2046});
+  for (auto* field : {&device.maxTexture3D, &device.maxSurface3D})
+    set(*field, {16384, 16384, 16384});
+  for (auto* field : {&device.maxTexture1DLayered, &device.maxSurface1DLayered})
+    set(*field, {32768, 2048});
+  for (auto* field : {&device.maxTexture2DLayered, &device.maxSurface2DLayered})
+    set(*field, {32768, 32768, 2048});
+  for (auto* field : {&device.maxTextureCubemapLayered, &device.maxSurfaceCubemapLayered})
+    set(*field, {32768, 2046});
   set(device.maxTexture2DLinear, {131072, 65000, 2097120});
 }
 
 cudaDeviceProp make_properties() {
-  const Generation& generation = *std::find_if(std::begin(generations), std::end(generations) - 1, [](const Generation& known) {
-    return known.architecture == machine().architecture;
-  });
+  const Generation& generation = *std::find_if(
+      std::begin(generations), std::end(generations) - 1,
+      [](const Generation& known) { return known.architecture == machine().architecture; });
   cudaDeviceProp device{};
   std::strcpy(device.name, "CUDA Ladder CPU simulator");
   device.major = generation.architecture / 10;
@@ -57,7 +65,8 @@ cudaDeviceProp make_properties() {
   device.sharedMemPerBlock = 48 << 10;
   device.sharedMemPerMultiprocessor = generation.shared_kib << 10;
   device.reservedSharedMemPerBlock = device.major >= 8 ? 1024 : 0;
-  device.sharedMemPerBlockOptin = device.sharedMemPerMultiprocessor - device.reservedSharedMemPerBlock;
+  device.sharedMemPerBlockOptin =
+      device.sharedMemPerMultiprocessor - device.reservedSharedMemPerBlock;
   device.l2CacheSize = 256 << 10;
   if (device.major >= 8) {
     device.persistingL2CacheMaxSize = device.l2CacheSize / 2;
@@ -112,16 +121,22 @@ cudaError_t get_attribute(int& value, cudaDeviceAttr attribute, int device) {
 using namespace cudasim;
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  return api_query([&] { return is_device_number(device) ? give(properties, properties_of(device)) : cudaErrorInvalidDevice; });
+  return api_query([&] {
+    return is_device_number(device) ? give(properties, properties_of(device))
+                                    : cudaErrorInvalidDevice;
+  });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return api_query([&] { return value ? get_attribute(*value, attribute, device) : cudaErrorInvalidValue; });
+  return api_query(
+      [&] { return value ? get_attribute(*value, attribute, device) : cudaErrorInvalidValue; });
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* id, int room, int device) {
   return api_query([&] {
     if (!is_device_number(device)) return cudaErrorInvalidDevice;
-    return id && room > 0 && std::snprintf(id, room, "0000:%02X:00.0", device) < room ? cudaSuccess : cudaErrorInvalidValue;
+    return id && room > 0 && std::snprintf(id, room, "0000:%02X:00.0", device) < room
+               ? cudaSuccess
+               : cudaErrorInvalidValue;
   });
 }

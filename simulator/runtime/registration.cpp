@@ -40,7 +40,8 @@ auto refusing_bad_ptx(Load load) {
 Variable* variable_for(const void* symbol) {
   const DeviceName* name = device_name_of(symbol);
   if (!name) return nullptr;
-  return refusing_bad_ptx([&] { return machine().program.find_variable(name->its_image(), name->symbol); });
+  return refusing_bad_ptx(
+      [&] { return machine().program.find_variable(name->its_image(), name->symbol); });
 }
 
 }  // namespace
@@ -75,12 +76,15 @@ int __cudaRegisterFunction(const FatBinary* binary, const void* stub, const char
   return 0;
 }
 
-void __cudaRegisterVar(const FatBinary* binary, char* address, const char* symbol, const char*, int, size_t size) {
+void __cudaRegisterVar(const FatBinary* binary, char* address, const char* symbol, const char*, int,
+                       size_t size) {
   const Machine::Lock lock(machine());
   // An inline variable is registered once by each file that sees it.
-  if (!machine().part<DeviceNames>().try_emplace(address, DeviceName{binary->key, symbol}).second) return;
+  if (!machine().part<DeviceNames>().try_emplace(address, DeviceName{binary->key, symbol}).second)
+    return;
   const bool is_managed = address >= __start_cudasim_managed && address < __stop_cudasim_managed;
-  Region& region = machine().memory.adopt({address_of(address), size}, is_managed ? MemorySpace::managed : MemorySpace::symbol);
+  Region& region = machine().memory.adopt({address_of(address), size},
+                                          is_managed ? MemorySpace::managed : MemorySpace::symbol);
   region.name = plain_name(symbol);
   if (Variable* variable = is_managed ? variable_for(address) : nullptr) {
     variable->managed = &region;

@@ -46,17 +46,20 @@ Stream* find_stream(cudaStream_t handle) {
     return &streams().by_handle.try_emplace({identity, device}, Stream{device}).first->second;
   }
   const auto found = streams().by_handle.find({handle, 0});
-  return found == streams().by_handle.end() || found->second.is_destroyed ? nullptr : &found->second;
+  return found == streams().by_handle.end() || found->second.is_destroyed ? nullptr
+                                                                          : &found->second;
 }
 
 // The legacy stream and the blocking streams of its device wait for each other.
 TaskHandle append(cudaStream_t handle, const Operation& operation, const TaskHandle& also) {
   Stream& stream = *find_stream(handle);
-  const bool is_legacy = is_legacy_stream(handle), is_blocking = stream.flags != cudaStreamNonBlocking;
+  const bool is_legacy = is_legacy_stream(handle),
+             is_blocking = stream.flags != cudaStreamNonBlocking;
   std::vector<TaskHandle> after{stream.last, also, streams().joined[stream.device]};
   if (is_legacy) {
     for (const auto& [key, other] : streams().by_handle) {
-      if (other.device == stream.device && other.flags != cudaStreamNonBlocking) after.push_back(other.last);
+      if (other.device == stream.device && other.flags != cudaStreamNonBlocking)
+        after.push_back(other.last);
     }
   } else if (is_blocking) {
     const DeviceScope scope(stream.device);
@@ -80,6 +83,8 @@ void call_host_function(Task& task, const std::function<void()>& function) {
   machine().host_function = &task;
   function();
   machine().host_function = nullptr;
+  machine().after_host_functions.join(task.after);
+  if (std::exchange(machine().host_function_has_signalled, false)) machine().host.join(task.after);
 }
 
 }  // namespace
@@ -91,7 +96,9 @@ cudaStream_t identity_of(cudaStream_t stream) {
   return stream == cudaStreamPerThread ? reinterpret_cast<cudaStream_t>(this_thread) : stream;
 }
 
-cudaError_t check_stream(cudaStream_t stream) { return find_stream(stream) ? cudaSuccess : cudaErrorInvalidResourceHandle; }
+cudaError_t check_stream(cudaStream_t stream) {
+  return find_stream(stream) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
 
 int device_of(cudaStream_t stream) { return find_stream(stream)->device; }
 
@@ -115,13 +122,16 @@ TaskHandle add_marker(cudaStream_t stream, const TaskHandle& also) {
   return append(stream, {cudaGraphNodeTypeEmpty, "empty", "", nullptr}, also);
 }
 
-cudaError_t record_operation(Operation& operation, const std::function<cudaError_t(cudaStream_t)>& call) {
+cudaError_t record_operation(Operation& operation,
+                             const std::function<cudaError_t(cudaStream_t)>& call) {
   if (const cudaError_t error = call(recording_stream)) return error;
   const auto recorded = std::exchange(streams().recorded, std::nullopt);
   return recorded ? give(&operation, *recorded) : cudaErrorInvalidValue;  // as for an empty copy
 }
 
-bool is_recorded_for_later(cudaStream_t stream) { return stream == recording_stream || is_capturing(stream); }
+bool is_recorded_for_later(cudaStream_t stream) {
+  return stream == recording_stream || is_capturing(stream);
+}
 
 std::vector<TaskHandle> last_tasks_of(int device) {
   std::vector<TaskHandle> tasks{streams().joined[device]};
@@ -129,7 +139,8 @@ std::vector<TaskHandle> last_tasks_of(int device) {
   for (auto entry = all.begin(); entry != all.end();) {
     const Stream& stream = entry->second;
     if (stream.device == device) tasks.push_back(stream.last);
-    const bool is_over = !stream.last || (stream.last->is_finished && machine().host.covers(stream.last->after));
+    const bool is_over =
+        !stream.last || (stream.last->is_finished && machine().host.covers(stream.last->after));
     entry = stream.is_destroyed && is_over ? all.erase(entry) : std::next(entry);
   }
   return tasks;
@@ -163,7 +174,9 @@ void destroy_streams_and_events_of(int device) {
 
 using namespace cudasim;
 
-cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, cudaStreamDefault); }
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
+}
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   return cudaStreamCreateWithPriority(stream, flags, least_priority);
@@ -173,7 +186,8 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
   return api_call([&] {
     if (!stream || flags > cudaStreamNonBlocking) return cudaErrorInvalidValue;
     *stream = reinterpret_cast<cudaStream_t>(streams().next_handle++);
-    streams().by_handle[{*stream, 0}] = {current_device_number(), flags, std::clamp(priority, greatest_priority, least_priority)};
+    streams().by_handle[{*stream, 0}] = {current_device_number(), flags,
+                                         std::clamp(priority, greatest_priority, least_priority)};
     return cudaSuccess;
   });
 }
@@ -193,12 +207,17 @@ cudaError_t cudaStreamGetPriority(cudaStream_t handle, int* priority) {
   return stream_call(handle, [&](const Stream& stream) { return give(priority, stream.priority); });
 }
 
-cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID attribute, const cudaStreamAttrValue* value) {
-  return stream_call(handle, [&](Stream& stream) { return value ? give(&stream.attributes[attribute], *value) : cudaErrorInvalidValue; });
+cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID attribute,
+                                   const cudaStreamAttrValue* value) {
+  return stream_call(handle, [&](Stream& stream) {
+    return value ? give(&stream.attributes[attribute], *value) : cudaErrorInvalidValue;
+  });
 }
 
-cudaError_t cudaStreamGetAttribute(cudaStream_t handle, cudaStreamAttrID attribute, cudaStreamAttrValue* value) {
-  return stream_call(handle, [&](Stream& stream) { return give(value, stream.attributes[attribute]); });
+cudaError_t cudaStreamGetAttribute(cudaStream_t handle, cudaStreamAttrID attribute,
+                                   cudaStreamAttrValue* value) {
+  return stream_call(handle,
+                     [&](Stream& stream) { return give(value, stream.attributes[attribute]); });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
@@ -228,20 +247,24 @@ cudaError_t cudaStreamQuery(cudaStream_t handle) {
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return api_call([&] {
     if (!function) return cudaErrorInvalidValue;
-    Operation operation = instant_operation(cudaGraphNodeTypeHost, "host function", [=](Task& task) {
-      hear_from(task.device);
-      call_host_function(task, [=] { function(data); });
-    });
+    Operation operation =
+        instant_operation(cudaGraphNodeTypeHost, "host function", [=](Task& task) {
+          hear_from(task.device);
+          call_host_function(task, [=] { function(data); });
+        });
     operation.what = "the host function";
     return submit(stream, std::move(operation));
   });
 }
 
-cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t callback, void* data, unsigned flags) {
+cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t callback, void* data,
+                                  unsigned flags) {
   return stream_call(handle, [&](const Stream& stream) {
     if (!callback || flags != 0) return cudaErrorInvalidValue;
     if (const cudaError_t error = check_host_wait(handle)) return error;
-    const auto call = [=](Task& task) { call_host_function(task, [&] { callback(handle, hear_from(task.device), data); }); };
+    const auto call = [=](Task& task) {
+      call_host_function(task, [&] { callback(handle, hear_from(task.device), data); });
+    };
     // Unlike other work, it runs also after a failure.
     if (machine().device(stream.device).kernel_error != cudaSuccess) {
       callback(handle, hear_from(stream.device), data);

@@ -13,7 +13,9 @@ int device_of(cudaStream_t stream);
 // One handle for each stream: cudaStreamPerThread stands for as many as there are host threads.
 cudaStream_t identity_of(cudaStream_t stream);
 
-inline bool is_legacy_stream(cudaStream_t stream) { return identity_of(stream) == cudaStreamLegacy; }
+inline bool is_legacy_stream(cudaStream_t stream) {
+  return identity_of(stream) == cudaStreamLegacy;
+}
 bool is_non_blocking(cudaStream_t stream);
 
 // The one way by which the host's work reaches a device, or a graph that is being captured.
@@ -23,7 +25,8 @@ cudaError_t submit(cudaStream_t stream, Operation operation);
 TaskHandle add_marker(cudaStream_t stream, const TaskHandle& also = nullptr);
 
 // Keeps the operation that `call` submits to the stream it is given, in place of running it.
-cudaError_t record_operation(Operation& operation, const std::function<cudaError_t(cudaStream_t)>& call);
+cudaError_t record_operation(Operation& operation,
+                             const std::function<cudaError_t(cudaStream_t)>& call);
 bool is_recorded_for_later(cudaStream_t stream);
 
 std::vector<TaskHandle> last_tasks_of(int device);

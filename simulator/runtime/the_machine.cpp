@@ -26,7 +26,9 @@ int architecture_named(const char* name) {
   for (const int known : {75, 80, 86, 89, 90}) {
     if (name == "sm_" + std::to_string(known)) return known;
   }
-  std::fprintf(stderr, "cudasim: CUDASIM_ARCH must be sm_75, sm_80, sm_86, sm_89 or sm_90, not \"%s\"\n", name);
+  std::fprintf(stderr,
+               "cudasim: CUDASIM_ARCH must be sm_75, sm_80, sm_86, sm_89 or sm_90, not \"%s\"\n",
+               name);
   std::_Exit(2);
 }
 
@@ -39,9 +41,11 @@ Machine& assemble() {
     made.program.add_image(key, image);
     next += key.size() + image.size() + 2;
     constexpr std::string_view directive = ".cudasim.arch ";
-    if (image.substr(0, directive.size()) == directive) made.architecture = int(std::strtol(&image[directive.size()], nullptr, 10));
+    if (image.substr(0, directive.size()) == directive)
+      made.architecture = int(std::strtol(&image[directive.size()], nullptr, 10));
   }
-  if (const char* name = std::getenv("CUDASIM_ARCH"); name && *name) made.architecture = architecture_named(name);
+  if (const char* name = std::getenv("CUDASIM_ARCH"); name && *name)
+    made.architecture = architecture_named(name);
 
   made.listen<BoundsChecker>();
   made.listen<UnwrittenChecker>();
@@ -85,15 +89,18 @@ Machine& machine() {
 }
 
 Counts profile(const std::function<void()>& work) {
-  return while_running<Profiler::Recording>(work, std::mem_fn(&Profiler::Recording::total), profiler());
+  return while_running<Profiler::Recording>(work, std::mem_fn(&Profiler::Recording::total),
+                                            profiler());
 }
 
 std::vector<LineCounts> profile_by_line(const std::function<void()>& work) {
-  return while_running<Profiler::Recording>(work, std::mem_fn(&Profiler::Recording::by_line), profiler());
+  return while_running<Profiler::Recording>(work, std::mem_fn(&Profiler::Recording::by_line),
+                                            profiler());
 }
 
 int expect_findings(const char* kind, const std::function<void()>& work) {
-  return clamp_to_int(while_running<Findings::Expectation>(work, std::mem_fn(&Findings::Expectation::count), machine().findings, kind));
+  return clamp_to_int(while_running<Findings::Expectation>(
+      work, std::mem_fn(&Findings::Expectation::count), machine().findings, kind));
 }
 
 Launched launched() {
@@ -116,7 +123,8 @@ std::string pending_write(const void* pointer, std::size_t size) {
   while (machine().tasks.run()) continue;
   Region* region = machine().memory.find(address_of(pointer));
   if (!region || !region->contains(address_of(pointer), size)) return "";
-  return machine().part_if_made<RaceChecker>()->describe_pending_write({region, address_of(pointer) - region->begin, size});
+  return machine().part_if_made<RaceChecker>()->describe_pending_write(
+      {region, address_of(pointer) - region->begin, size});
 }
 
 void name_allocation(const void* pointer, const std::string& name) {

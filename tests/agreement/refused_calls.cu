@@ -18,7 +18,8 @@ int main() {
   EXPECT_OK(cudaMallocManaged(&managed, 8192));
   EXPECT_ERROR(cudaStreamAttachMemAsync(stream, managed, 4096), cudaErrorInvalidValue);
   EXPECT_ERROR(cudaStreamAttachMemAsync(stream, managed + 4096), cudaErrorInvalidValue);
-  EXPECT_ERROR(cudaStreamAttachMemAsync(nullptr, managed, 0, cudaMemAttachSingle), cudaErrorInvalidValue);
+  EXPECT_ERROR(cudaStreamAttachMemAsync(nullptr, managed, 0, cudaMemAttachSingle),
+               cudaErrorInvalidValue);
   EXPECT_OK(cudaStreamAttachMemAsync(stream, managed, 8192));
 
   cudaEvent_t event;

@@ -16,7 +16,8 @@ struct ThreadAccess {
 
 const char* verb_for(AccessKind kind);
 
-std::string advice_within_launch(const ThreadAccess& earlier, const ThreadAccess& later, bool uses_mbarriers);
+std::string advice_within_launch(const ThreadAccess& earlier, const ThreadAccess& later,
+                                 bool uses_mbarriers);
 std::string advice_between_tasks(const Task& earlier, const Task& later);
 std::string advice_for_host(const Task& earlier);
 

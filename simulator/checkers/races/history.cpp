@@ -30,8 +30,8 @@ Page& History::make_page(std::size_t offset) {
 std::uint32_t EventLog::add(const Event& event) {
   std::uint32_t& recent = recent_[event.site % recent_.size()];
   const Event& last = events_[recent];
-  if (last.site == event.site && last.block == event.block && last.time == event.time && last.warp == event.warp &&
-      last.agent == event.agent && last.kind() == event.kind()) {
+  if (last.site == event.site && last.block == event.block && last.time == event.time &&
+      last.warp == event.warp && last.agent == event.agent && last.kind() == event.kind()) {
     return recent;
   }
   if (unused_.empty() && events_.size() >= collect_at_) collect_garbage();

@@ -1,5 +1,6 @@
-// What the race checker remembers: for each cell of memory, the accesses that a later one could race
-// with. A cell holds only a mark, which names an event and one of its lanes, so it takes 4 bytes.
+// What the race checker remembers: for each cell of memory, the accesses that a later one could
+// race with. A cell holds only a mark, which names an event and one of its lanes, so it takes 4
+// bytes.
 #pragma once
 
 #include <unordered_set>
@@ -78,6 +79,16 @@ class History {
     return *page;
   }
 
+  template <class Visit>
+  void for_each_cell(std::size_t offset, std::size_t size, Visit visit) {
+    for (const std::size_t end = offset + size; offset < end;) {
+      Page& page = page_at(offset);
+      page.fit(offset | end);
+      visit(page, offset % Page::size >> page.shift());
+      offset += std::size_t{1} << page.shift();
+    }
+  }
+
  private:
   friend EventLog;
   Page& make_page(std::size_t offset);
@@ -88,7 +99,8 @@ class History {
   std::vector<std::unique_ptr<Page>> made_;
 };
 
-// The events that marks name. When it has grown enough, those that no mark names any more are reused.
+// The events that marks name. When it has grown enough, those that no mark names any more are
+// reused.
 class EventLog {
  public:
   const Event& operator[](std::uint32_t number) const { return events_[number]; }

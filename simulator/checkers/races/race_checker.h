@@ -1,7 +1,8 @@
 // Two accesses to a byte race if one writes, nothing orders them, and they are not both atomic in a
 // wide enough scope. That the answer came out right makes no difference.
 //
-// threads.cpp compares a warp's access with earlier ones. tasks.cpp does so for copies and the host.
+// threads.cpp compares a warp's access with earlier ones. tasks.cpp does so for copies and the
+// host.
 #pragma once
 
 #include "checkers/races/advice.h"
@@ -62,6 +63,7 @@ class RaceChecker : public Listener {
     const Task* task;
     std::size_t offset;
     std::function<std::string()> deed;  // "the copy at a.cu:7 writes it"
+    bool is_system_atomic = false;
   };
 
   std::optional<Rival> find_rival(const Outsider& outsider);
@@ -71,9 +73,7 @@ class RaceChecker : public Listener {
 
   std::deque<std::shared_ptr<const LaunchRecord>> launches_;
   std::unordered_map<Site, bool> is_waited_for_;
+  std::unordered_set<Address> updated_by_host_;  // with atomics
 };
-
-// Whether the clock has seen that lane of the event.
-bool covers(const Clock& clock, const Event& event, int lane);
 
 }  // namespace cudasim

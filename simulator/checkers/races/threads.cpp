@@ -2,23 +2,11 @@
 #include <algorithm>
 
 #include "checkers/races/flag_loads.h"
-#include "checkers/races/race_checker.h"
+#include "checkers/races/precedence.h"
+#include "checkers/races/quiet_reads.h"
 
 namespace cudasim {
 namespace {
-
-bool covers_warp(const Clock& clock, const Event& event) {
-  if (clock.empty()) return false;
-  // The flag's own write comes after the fence, yet whoever has seen the flag has seen that write.
-  const Time time = event.is_after_fence && !is_plain(event.kind()) ? 0 : event.time;
-  return clock.time_of(warp_actor(event.block, event.warp, event.agent)) > time ||
-         clock.time_of(block_actor(event.block, event.agent)) > time;
-}
-
-bool covers_lane(const Clock& clock, const Event& event, int lane) {
-  const Time time = event.is_after_fence && !is_plain(event.kind()) ? 0 : event.time;
-  return clock.time_of(thread_actor(event.block, event.warp * warp_size + lane, event.agent)) > time;
-}
 
 // The last access that each other block's warp has made to this block's shared memory.
 struct Visitors : std::map<std::pair<std::uint32_t, int>, std::pair<Event, int>> {};
@@ -33,14 +21,17 @@ class RaceCheck {
         warp_(access.warp),
         block_(warp_.block),
         event_(event_of(access)),
-        number_(checker.events.add(event_)),
         is_store_(!is_read(request_.kind) && request_.kind != AccessKind::atomic),
         meets_atomics_(is_plain(request_.kind) || checker.has_narrow_atomics),
-        knows_only_barriers_(warp_.order.threads.empty() && warp_.order.acquired.empty() && block_.order.acquired.empty() &&
-                             !event_.uses_async_proxy) {}
+        precedence_(checker, warp_, event_) {}
 
   void check(Region& region, Lanes lanes) {
+    if (region.owner &&
+        region.part<QuietReads>().take(access_, event_, region, lanes, checker_.events))
+      return;
     region_ = &region;
+    number_ = checker_.events.add(event_);
+    precedence_.look_at(region);
     if (!region.owner) {
       for (const Touch& touch : checker_.rivals_of(block_.grid, region)) check_touch(touch, lanes);
     } else if (region.owner != &block_ && request_.agent == agents::thread) {
@@ -53,18 +44,17 @@ class RaceCheck {
     if (is_read(request_.kind)) {
       // Of lanes in a row that read the same cell, the first and the last are enough.
       Lanes repeats = 0;
-      for (int lane = 1; lane < warp_size; ++lane) repeats |= lane_bits[lane] & -Lanes(offsets[lane] == offsets[lane - 1]);
+      for (int lane = 1; lane < warp_size; ++lane)
+        repeats |= lane_bits[lane] & -Lanes(offsets[lane] == offsets[lane - 1]);
       repeats &= lanes & lanes << 1;
       lanes &= ~(repeats & repeats >> 1);
     }
-    if (is_read(request_.kind) && knows_only_barriers_ && request_.issuer < 0) lanes = record_plain_reads(history, lanes);
+    if (is_read(request_.kind) && precedence_.knows_only_barriers() &&
+        request_.agent == agents::thread)
+      lanes = record_plain_reads(history, lanes);
     for (const int lane : each(lanes)) {
-      for (std::size_t offset = offsets[lane], end = offset + request_.size; offset < end;) {
-        Page& page = history.page_at(offset);
-        page.fit(offset | end);
-        visit(page, offset % Page::size >> page.shift(), lane);
-        offset += std::size_t{1} << page.shift();
-      }
+      history.for_each_cell(offsets[lane], request_.size,
+                            [&](Page& page, std::size_t cell) { visit(page, cell, lane); });
     }
   }
 
@@ -72,7 +62,8 @@ class RaceCheck {
   static Event event_of(const Access& access) {
     const Request& request = access.request;
     const Warp& warp = access.warp;
-    const bool on_mbarrier = request.agent >= agents::first_mbarrier, is_wgmma = request.agent == agents::wgmma;
+    const bool on_mbarrier = request.agent >= agents::first_mbarrier,
+               is_wgmma = request.agent == agents::wgmma;
     Event event{};
     event.block = on_mbarrier ? request.barrier_block : warp.block.serial;
     event.time = on_mbarrier || is_wgmma ? request.phase : warp.order.time;
@@ -87,85 +78,17 @@ class RaceCheck {
   }
 
   int actor_of(int lane) const { return request_.issuer < 0 ? lane : request_.issuer; }
-
-  // ---- Order
-
-  bool is_ordered(Mark mark, int lane) {
-    if (!mark) return true;
-    const Event& earlier = checker_.events[event_in(mark)];
-    if (knows_only_barriers_ && earlier.block == block_.serial && earlier.agent == agents::thread) {
-      return earlier.time < block_.order.barrier_time || (earlier.warp == warp_.index && is_ordered_in_warp(earlier, lane_in(mark), actor_of(lane)));
-    }
-    // A proxy fence that lanes run together does not order them.
-    if (needs_proxy_fence(earlier) && !lacks_only_proxy_fence(mark, lane)) return false;
-    return is_ordered_for_all(event_in(mark)) || is_ordered_for_lane(earlier, lane_in(mark), actor_of(lane));
-  }
-
-  bool is_ordered_in_warp(const Event& earlier, int earlier_lane, int lane) const {
-    const WarpOrder& order = warp_.order;
-    return earlier_lane == lane || earlier.time < order.sync_time ||
-           (!order.pair_sync_time.empty() && earlier.time < order.pair_sync_time[lane][earlier_lane]);
-  }
-
-  bool is_ordered_for_all(std::uint32_t number) {
-    if (number != judged_) verdict_ = judge(checker_.events[judged_ = number]);
-    return verdict_;
-  }
-
-  bool is_of_this_launch(const Event& event) const {
-    return event.block - block_.grid.record->first_serial < block_.grid.admitted * block_.cluster.blocks.size();
-  }
-
-  // The async proxy does not see an ordinary write until a proxy fence has followed that.
-  bool needs_proxy_fence(const Event& earlier) const {
-    return event_.uses_async_proxy && !earlier.uses_async_proxy && !is_read(earlier.kind()) && is_of_this_launch(earlier);
-  }
-
-  const Clock& clock_for(const View& view, const Event& earlier) const {
-    return needs_proxy_fence(earlier) && !ignores_proxies_ ? view.proxy_fenced : view.seen;
-  }
-
-  bool judge(const Event& earlier) const {
-    // Shared memory is passed on to later blocks, whose serial numbers are higher.
-    if (region_->owner && earlier.block < block_.cluster.blocks.front().serial) return true;
-    if (!is_of_this_launch(earlier)) {
-      const LaunchRecord* launch = checker_.launch_of(earlier.block);
-      const Clock& before = block_.grid.task.before;
-      if (!launch || launch->task->is_before(before) || covers_warp(before, earlier) ||
-          launch->task->is_before(warp_.order.acquired.seen) || launch->task->is_before(block_.order.acquired.seen)) {
-        return true;
-      }
-    } else if (earlier.block == block_.serial && earlier.agent == agents::thread && (ignores_proxies_ || !needs_proxy_fence(earlier))) {
-      if (earlier.time < block_.order.barrier_time || (earlier.warp == warp_.index && earlier.time < warp_.order.sync_time)) return true;
-    }
-    return covers_warp(clock_for(warp_.order.acquired, earlier), earlier) || covers_warp(clock_for(block_.order.acquired, earlier), earlier);
-  }
-
-  bool is_ordered_for_lane(const Event& earlier, int earlier_lane, int lane) const {
-    const bool is_own_warp = earlier.block == block_.serial && earlier.warp == warp_.index && earlier.agent == agents::thread;
-    if (is_own_warp && (ignores_proxies_ || !needs_proxy_fence(earlier)) && is_ordered_in_warp(earlier, earlier_lane, lane)) return true;
-    const bool is_foreign = !is_of_this_launch(earlier);
-    if (is_foreign && covers_lane(block_.grid.task.before, earlier, earlier_lane)) return true;
-    if (covers_lane(clock_for(warp_.order.acquired, earlier), earlier, earlier_lane) ||
-        covers_lane(clock_for(block_.order.acquired, earlier), earlier, earlier_lane)) {
-      return true;
-    }
-    if (warp_.order.threads.empty()) return false;
-
-    const ThreadOrder& thread = warp_.order.threads[lane];
-    if (covers(clock_for(thread.acquired, earlier), earlier, earlier_lane)) return true;
-    if (is_foreign && checker_.launch_of(earlier.block)->task->is_before(thread.acquired.seen)) return true;
-    // Volatile and atomic accesses bypass the cache that the reader's fence is there to refresh.
-    if (is_plain(request_.kind) && is_plain(earlier.kind())) return false;
-    return std::any_of(thread.observed.begin(), thread.observed.end(), [&](const View& view) { return covers(view.seen, earlier, earlier_lane); });
-  }
+  bool is_ordered(Mark mark, int lane) { return precedence_.is_ordered(mark, actor_of(lane)); }
 
   // ---- Cells
 
   // The usual case of a coalesced access: each lane has one cell, and finds nothing to worry about.
   bool record_if_all_ordered(History& history) {
-    const std::size_t offset = access_.offsets[0], size = request_.size, within = offset % Page::size;
-    if (request_.issuer >= 0 || request_.kind == AccessKind::atomic || within + warp_size * size > Page::size) return false;
+    const std::size_t offset = access_.offsets[0], size = request_.size,
+                      within = offset % Page::size;
+    if (request_.issuer >= 0 || event_.uses_async_proxy || request_.kind == AccessKind::atomic ||
+        within + warp_size * size > Page::size)
+      return false;
     Page& page = history.page_at(offset);
     page.fit(offset | size);
     if (size != std::size_t{1} << page.shift()) return false;
@@ -177,26 +100,33 @@ class RaceCheck {
       marks += first;
       const Mark start = marks[0] & -Mark{warp_size};
       Mark differences = 0;
-      for (int lane = 0; lane < warp_size; ++lane) differences |= marks[lane] ^ (start ? start + lane : 0);
+      for (int lane = 0; lane < warp_size; ++lane)
+        differences |= marks[lane] ^ (start ? start + lane : 0);
       // Lane 0 and the last lane are alike unless some lanes know more than others.
-      const bool is_uniform = !differences && warp_.order.threads.empty() && warp_.order.pair_sync_time.empty() && knows_only_barriers_;
-      if (!is_uniform || !is_ordered(marks[0], 0) || !is_ordered(marks[warp_size - 1], warp_size - 1)) return false;
+      const bool is_uniform =
+          !differences && warp_.order.pair_sync_time.empty() && precedence_.knows_only_barriers();
+      if (!is_uniform || !is_ordered(marks[0], 0) ||
+          !is_ordered(marks[warp_size - 1], warp_size - 1))
+        return false;
     }
     Mark* marks = page.recording(is_store_ ? Page::last_write : Page::first_read) + first;
     for (int lane = 0; lane < warp_size; ++lane) marks[lane] = mark_of(number_, lane);
     return true;
   }
 
-  // The usual case of any other read, as of a tile: a barrier has followed the write, and the cells
-  // are all on one page. Returns the lanes that need a closer look.
+  // The usual case of any other read: the write is long over, and the cells are
+  // all on one page. Returns the lanes that need a closer look.
   Lanes record_plain_reads(History& history, Lanes lanes) {
     const Addresses& offsets = access_.offsets;
     const std::size_t start = offsets[first_lane(lanes)] / Page::size * Page::size;
     Page& page = history.page_at(start);
     page.fit(request_.size);
     const int shift = page.shift();
-    const std::size_t cells = request_.size >> shift, stray_bits = ~(Page::size - 1) | (request_.size - 1);
-    if (page.recorded(Page::first_atomic) || !warp_.order.pair_sync_time.empty() || (request_.size & (request_.size - 1))) return lanes;
+    const std::size_t cells = request_.size >> shift,
+                      stray_bits = ~(Page::size - 1) | (request_.size - 1);
+    if (page.recorded(Page::first_atomic) || !warp_.order.pair_sync_time.empty() ||
+        (request_.size & (request_.size - 1)))
+      return lanes;
 
     const Mark* const writes = page.recorded(Page::last_write);
     Mark* const oldest = page.recording(Page::first_read);
@@ -206,13 +136,16 @@ class RaceCheck {
     const Time barrier_time = block_.order.barrier_time, sync_time = warp_.order.sync_time;
     const auto is_over = [&](Mark mark, int lane) {
       const Event& event = events[event_in(mark)];
-      if (event.block != block || event.agent != agents::thread) return !mark || is_ordered(mark, lane);
-      return event.time < barrier_time || (event.warp == own_warp && (lane_in(mark) == lane || event.time < sync_time));
+      if (event.block != block || event.agent != agents::thread)
+        return !mark || is_ordered(mark, lane);
+      return event.time < barrier_time ||
+             (event.warp == own_warp && (lane_in(mark) == lane || event.time < sync_time));
     };
     for (const int lane : each(lanes)) {
       const std::size_t within = offsets[lane] - start, first = within >> shift;
       bool is_usual = !(within & stray_bits);
-      for (std::size_t cell = first; is_usual && cell < first + cells; ++cell) is_usual = !writes || is_over(writes[cell], lane);
+      for (std::size_t cell = first; is_usual && cell < first + cells; ++cell)
+        is_usual = !writes || is_over(writes[cell], lane);
       if (!is_usual) continue;
       for (std::size_t cell = first; cell < first + cells; ++cell) {
         const bool replaces_oldest = is_over(oldest[cell], lane);
@@ -247,13 +180,16 @@ class RaceCheck {
     }
     const Page::Slot first = is_read(request_.kind) ? Page::first_read : Page::first_atomic;
     Mark& oldest = page.recording(first)[cell];
-    (oldest == own || is_ordered(oldest, lane) ? oldest : page.recording(Page::Slot(first + 1))[cell]) = own;
+    (oldest == own || is_ordered(oldest, lane) ? oldest
+                                               : page.recording(Page::Slot(first + 1))[cell]) = own;
   }
 
   void note_reads_before_swap(const Page& page, std::size_t cell) {
     for (const Page::Slot slot : {Page::first_read, Page::other_read}) {
-      const Event& read = checker_.events[page.recorded(slot) ? event_in(page.recorded(slot)[cell]) : 0];
-      if (read.block == block_.serial && read.warp == warp_.index) checker_.reads_before_swaps.insert(read.site);
+      const Event& read =
+          checker_.events[page.recorded(slot) ? event_in(page.recorded(slot)[cell]) : 0];
+      if (read.block == block_.serial && read.warp == warp_.index)
+        checker_.reads_before_swaps.insert(read.site);
     }
   }
 
@@ -261,22 +197,26 @@ class RaceCheck {
 
   Scope scope_between(const Event& earlier) const {
     if (earlier.block == block_.serial) return Scope::block;
-    if (earlier.block - block_.cluster.blocks.front().serial < block_.cluster.blocks.size()) return Scope::cluster;
-    return checker_.launch_of(earlier.block)->task->device == block_.grid.device() ? Scope::device : Scope::system;
+    if (earlier.block - block_.cluster.blocks.front().serial < block_.cluster.blocks.size())
+      return Scope::cluster;
+    return checker_.launch_of(earlier.block)->task->device == block_.grid.device() ? Scope::device
+                                                                                   : Scope::system;
   }
 
   // Many threads may store the same value. It is in memory, unless this very instruction stores it.
   bool stores_same_value(int lane) const {
     const auto bytes_of = [&](int one) {
       std::array<std::uint32_t, 4> words{};
-      for (std::uint32_t byte = 0; byte < request_.size; byte += 4) words[byte / 4] = access_.stored[byte / 4][one];
+      for (std::uint32_t byte = 0; byte < request_.size; byte += 4)
+        words[byte / 4] = access_.stored[byte / 4][one];
       return words;
     };
     const void* other = region_->data + access_.offsets[lane];
     std::array<std::uint32_t, 4> pending{};
     for (const auto& [region, lanes] : access_) {
       for (const int before : each(region == region_ ? lanes & (only_lane(lane) - 1) : 0)) {
-        if (access_.offsets[before] == access_.offsets[lane]) other = (pending = bytes_of(before)).data();
+        if (access_.offsets[before] == access_.offsets[lane])
+          other = (pending = bytes_of(before)).data();
       }
     }
     return std::memcmp(other, bytes_of(lane).data(), request_.size) == 0;
@@ -286,10 +226,13 @@ class RaceCheck {
     const AccessKind a = earlier.kind(), b = request_.kind;
     if (is_store_ && !is_read(a) && a != AccessKind::atomic && stores_same_value(lane)) return true;
     if (is_plain(a) || is_plain(b)) return false;
-    if (is_atomic(a) && is_atomic(b)) return std::min(earlier.scope(), request_.scope) >= scope_between(earlier);
-    const auto is_fenced_flag = [](const Event& event) { return event.kind() == AccessKind::volatile_write && event.is_after_fence; };
-    return is_atomic(a) || is_atomic(b) || is_fenced_flag(earlier) || is_fenced_flag(event_) || checker_.is_flag_read(earlier) ||
-           checker_.is_flag_read(event_);
+    if (is_atomic(a) && is_atomic(b))
+      return std::min(earlier.scope(), request_.scope) >= scope_between(earlier);
+    const auto is_fenced_flag = [](const Event& event) {
+      return event.kind() == AccessKind::volatile_write && event.is_after_fence;
+    };
+    return is_atomic(a) || is_atomic(b) || is_fenced_flag(earlier) || is_fenced_flag(event_) ||
+           checker_.is_flag_read(earlier) || checker_.is_flag_read(event_);
   }
 
   [[gnu::noinline]] void on_concurrent(Mark mark, int lane) {
@@ -301,55 +244,60 @@ class RaceCheck {
     const ThreadAccess first{earlier, lane_in(mark), *checker_.launch_of(earlier.block)};
     const ThreadAccess second{event_, actor_of(lane), *block_.grid.record};
     std::string other = first.who(), advice;
-    if (!is_of_this_launch(earlier)) {
-      other = first.launch.task->what + ", launched at " + first.launch.task->where.resolve().text() + ",";
+    if (!precedence_.is_of_this_launch(earlier)) {
+      other = first.launch.task->what + ", launched at " +
+              first.launch.task->where.resolve().text() + ",";
       advice = advice_between_tasks(*first.launch.task, block_.grid.task);
-    } else if (lacks_only_proxy_fence(mark, lane)) {
-      advice = "Ordinary writes are not seen by bulk copies or wgmma without a proxy fence: have the writing threads run "
-               "fence.proxy.async after their writes, and before the barrier.";
+    } else if (precedence_.is_seen(mark, actor_of(lane))) {
+      advice =
+          "Ordinary writes are not seen by bulk copies or wgmma without a proxy fence: have the "
+          "writing threads run "
+          "fence.proxy.async after their writes, and before the barrier.";
     } else {
       advice = advice_within_launch(first, second, block_.order.uses_mbarriers);
     }
-    Finding finding = describe(key, lane, other + " " + verb_for(earlier.kind()) + " it at " + first.where(), advice);
+    Finding finding = describe(
+        key, lane, other + " " + verb_for(earlier.kind()) + " it at " + first.where(), advice);
 
     // A plain read is right if it only gives a compare-and-swap its first guess.
-    const bool is_read_first = earlier.kind() == AccessKind::read && request_.kind == AccessKind::atomic;
-    if (is_read_first || (earlier.kind() == AccessKind::atomic && request_.kind == AccessKind::read)) {
-      finding.is_excused = [&sites = checker_.reads_before_swaps, site = is_read_first ? earlier.site : event_.site] {
+    const bool is_read_first =
+        earlier.kind() == AccessKind::read && request_.kind == AccessKind::atomic;
+    if (is_read_first ||
+        (earlier.kind() == AccessKind::atomic && request_.kind == AccessKind::read)) {
+      finding.is_excused = [&sites = checker_.reads_before_swaps,
+                            site = is_read_first ? earlier.site : event_.site] {
         return sites.count(site) > 0;
       };
     }
     findings.note(std::move(finding));
   }
 
-  bool lacks_only_proxy_fence(Mark mark, int lane) {
-    const Event& earlier = checker_.events[event_in(mark)];
-    ignores_proxies_ = true;
-    const bool is_otherwise_ordered = judge(earlier) || is_ordered_for_lane(earlier, lane_in(mark), actor_of(lane));
-    ignores_proxies_ = false;
-    return is_otherwise_ordered;
-  }
-
   void check_touch(const Touch& touch, Lanes lanes) {
     const Task& task = *touch.task;
-    if ((!touch.writes && is_read(request_.kind)) || task.is_before(warp_.order.acquired.seen) || task.is_before(block_.order.acquired.seen)) return;
+    if (!touch.writes && is_read(request_.kind)) return;
     for (const int lane : each(lanes)) {
-      if (!touch.extent.overlaps(access_.offsets[lane], request_.size)) continue;
-      if (!warp_.order.threads.empty() && task.is_before(warp_.order.threads[actor_of(lane)].acquired.seen)) continue;
+      if (!touch.extent.overlaps(access_.offsets[lane], request_.size) ||
+          precedence_.is_seen(task, actor_of(lane)))
+        continue;
       // A copy may set, or fetch, a flag that a running kernel polls.
-      if (is_read(request_.kind) && (request_.kind == AccessKind::atomic_read || checker_.is_flag_read(event_))) return;
+      if (is_read(request_.kind) &&
+          (request_.kind == AccessKind::atomic_read || checker_.is_flag_read(event_)))
+        return;
       const FindingKey key{Fault::race, event_.site, address_of(&task)};
       if (checker_.machine.findings.count_repeat(key)) return;
-      return checker_.machine.findings.note(describe(key, lane, task.what + " at " + task.where.resolve().text() + " " + touch.verb + " it",
-                                                     advice_between_tasks(task, block_.grid.task)));
+      return checker_.machine.findings.note(describe(
+          key, lane, task.what + " at " + task.where.resolve().text() + " " + touch.verb + " it",
+          advice_between_tasks(task, block_.grid.task)));
     }
   }
 
-  Finding describe(const FindingKey& key, int lane, const std::string& other_deed, const std::string& advice) const {
+  Finding describe(const FindingKey& key, int lane, const std::string& other_deed,
+                   const std::string& advice) const {
     const ThreadAccess own{event_, actor_of(lane), *block_.grid.record};
     return {key, warp_.location(),
-            "in " + block_.grid.task.what + ", " + own.who() + " " + verb_for(request_.kind) + " byte " +
-                std::to_string(access_.offsets[lane]) + " of " + cudasim::describe(*region_) + ", and " + other_deed +
+            "in " + block_.grid.task.what + ", " + own.who() + " " + verb_for(request_.kind) +
+                " byte " + std::to_string(access_.offsets[lane]) + " of " +
+                cudasim::describe(*region_) + ", and " + other_deed +
                 ", with nothing to say which comes first. " + advice};
   }
 
@@ -359,29 +307,27 @@ class RaceCheck {
   const Warp& warp_;
   Block& block_;
   const Event event_;
-  const std::uint32_t number_;
-  const bool is_store_, meets_atomics_, knows_only_barriers_;
+  const bool is_store_, meets_atomics_;
+  Precedence precedence_;
 
   Region* region_ = nullptr;
-  std::uint32_t judged_ = 0;
-  bool verdict_ = true, ignores_proxies_ = false;
+  std::uint32_t number_ = 0;  // of the event
 };
 
 }  // namespace
 
-bool covers(const Clock& clock, const Event& event, int lane) {
-  return covers_warp(clock, event) || covers_lane(clock, event, lane);
-}
-
 void RaceChecker::on_launch(Grid& grid) {
   if (machine.tasks.unfinished() <= 1) {
-    while (!launches_.empty() && launches_.front()->task->is_before(machine.host)) launches_.pop_front();
+    while (!launches_.empty() && launches_.front()->task->is_before(machine.host))
+      launches_.pop_front();
   }
   launches_.push_back(grid.record);
 }
 
 const LaunchRecord* RaceChecker::launch_of(std::uint32_t block) const {
-  const auto after = std::partition_point(launches_.begin(), launches_.end(), [=](const auto& launch) { return launch->first_serial <= block; });
+  const auto after =
+      std::partition_point(launches_.begin(), launches_.end(),
+                           [=](const auto& launch) { return launch->first_serial <= block; });
   return after == launches_.begin() ? nullptr : std::prev(after)->get();
 }
 
@@ -394,12 +340,15 @@ bool RaceChecker::is_flag_read(const Event& event) {
 
 void RaceChecker::on_access(const Access& access) {
   const Request& request = access.request;
-  has_narrow_atomics |= is_atomic(request.kind) && request.scope < (machine.device_count() > 1 ? Scope::system : Scope::device);
+  has_narrow_atomics |=
+      is_atomic(request.kind) &&
+      request.scope < (machine.device_count() > 1 ? Scope::system : Scope::device);
   RaceCheck check(*this, access);
   for (const auto& [region, lanes] : access) check.check(*region, lanes);
 }
 
-// A block's shared memory ends with the block, so it must know that its neighbours are done with it.
+// A block's shared memory ends with the block, so it must know that its neighbours are done with
+// it.
 void RaceChecker::on_block_exit(Block& block) {
   const Visitors* visitors = block.part_if_made<Visitors>();
   if (!visitors) return;
@@ -412,11 +361,14 @@ void RaceChecker::on_block_exit(Block& block) {
   for (const auto& [warp, last] : *visitors) {
     const auto& [event, lane] = last;
     if (covers(known, event, lane)) continue;
-    machine.findings.note({{Fault::use_after_free, event.site}, launch.location_of(event.site),
-                           "in " + launch.task->what + ", " + ThreadAccess{event, lane, launch}.who() + " " + verb_for(event.kind()) +
-                               " the shared memory of block " + std::to_string(block.rank) +
-                               " of the cluster, which may have exited by then. Sync the cluster after the last such access, "
-                               "before any block returns."});
+    machine.findings.note(
+        {{Fault::use_after_free, event.site},
+         launch.location_of(event.site),
+         "in " + launch.task->what + ", " + ThreadAccess{event, lane, launch}.who() + " " +
+             verb_for(event.kind()) + " the shared memory of block " + std::to_string(block.rank) +
+             " of the cluster, which may have exited by then. Sync the cluster after the last such "
+             "access, "
+             "before any block returns."});
   }
 }
 

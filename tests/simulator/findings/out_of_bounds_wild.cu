@@ -38,7 +38,8 @@ __global__ void store_seven(int* value) { *value = 7; }
 int main() {
   int status = print_error_apart([] { through_null<<<4, 64>>>(nullptr); });
   status &= print_error_apart([] { far_away<<<1, 1>>>(zeros(1), size_t{1} << 32); });
-  status &= print_error_apart([] { never_set<<<1, 1>>>(reinterpret_cast<int*>(0xdeadbeefdeadbee0)); });
+  status &=
+      print_error_apart([] { never_set<<<1, 1>>>(reinterpret_cast<int*>(0xdeadbeefdeadbee0)); });
   status &= print_error_apart([] { overflows<<<1, 1>>>(zeros(1), 50'000); });
   status &= print_error_apart([] { past_variable<<<1, 1>>>(4); });
 

@@ -21,7 +21,7 @@ __global__ void uneven(int* rows) {
 int main() {
   for (const auto kernel : {every_other, uneven}) {
     const cudasim::Counts counts = cudasim::profile([=] { kernel<<<1, 32>>>(zeros(256)); });
-    printf("%d requests, %d lanes, %d sectors, %d bytes\n", int(counts.global_requests), int(counts.active_lanes),
-           int(counts.global_sectors), int(counts.global_bytes_used));
+    printf("%d requests, %d lanes, %d sectors, %d bytes\n", int(counts.global_requests),
+           int(counts.active_lanes), int(counts.global_sectors), int(counts.global_bytes_used));
   }
 }

@@ -30,5 +30,6 @@ int main() {
 
   const cudaMemLocation gpu{cudaMemLocationTypeDevice, 0};
   printf("%s ", cudaGetErrorName(cudaMemPrefetchAsync(everyones, sizeof(int), gpu, 0)));
-  puts(cudaGetErrorName(cudaMemAdvise(everyones, sizeof(int), cudaMemAdviseSetPreferredLocation, gpu)));
+  puts(cudaGetErrorName(
+      cudaMemAdvise(everyones, sizeof(int), cudaMemAdviseSetPreferredLocation, gpu)));
 }

@@ -5,7 +5,7 @@
 
 __global__ void produce(int* value) { *value = 1; }
 __global__ void in_order(int* value) { *value += 1; }
-__global__ void too_soon(int* value) { *value += 1; }           // <- here
+__global__ void too_soon(int* value) { *value += 1; }                // <- here
 __global__ void for_one_device(int* value) { atomicAdd(value, 1); }  // <- here
 __global__ void for_all_devices(int* value) { atomicAdd_system(value, 1); }
 

@@ -9,12 +9,12 @@
 
 __global__ void produce(int* value) { *value = 1; }
 
-__global__ void no_event(int* value) { *value += 1; }            // <- here
-__global__ void event_too_early(int* value) { *value += 1; }     // <- here
-__global__ void after_fill(int* value) { *value += 1; }          // <- here
-__global__ void after_pageable_copy(int* value) { *value += 1; } // <- here
-__global__ void before_allocation(int* value) { *value = 1; }    // <- here
-__global__ void after_host_function(int* value) { *value += 1; } // <- here
+__global__ void no_event(int* value) { *value += 1; }             // <- here
+__global__ void event_too_early(int* value) { *value += 1; }      // <- here
+__global__ void after_fill(int* value) { *value += 1; }           // <- here
+__global__ void after_pageable_copy(int* value) { *value += 1; }  // <- here
+__global__ void before_allocation(int* value) { *value = 1; }     // <- here
+__global__ void after_host_function(int* value) { *value += 1; }  // <- here
 
 int* settled() {
   int* value = zeros(1);
