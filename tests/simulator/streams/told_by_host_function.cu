@@ -50,7 +50,8 @@ int main() {
 
   sem_init(&printed, 0, 0);
   increment<<<1, 1, 0, stream>>>(value);
-  cudaLaunchHostFunc(stream, [](void* data) { pthread_create(&reader, nullptr, print, data); }, value);
+  cudaLaunchHostFunc(
+      stream, [](void* data) { pthread_create(&reader, nullptr, print, data); }, value);
   sem_wait(&printed);
   cudaStreamSynchronize(stream);
   pthread_join(reader, nullptr);
