@@ -20,7 +20,12 @@ else
   say "no CUDA toolkit: testing on the simulator only"
 fi
 install_for cpu python3-pip "${packages[@]}"
-check_simulator
+if has_nvcc && [[ -n $(clang_problem) ]]; then
+  say "testing for the GPU only: the simulator $(clang_problem)"
+  backends=(gpu)
+else
+  check_simulator
+fi
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
