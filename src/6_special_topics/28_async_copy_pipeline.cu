@@ -4,7 +4,7 @@
 // Can we keep them fed, and catch up with cuBLAS?
 //
 // Build: nvcc -O3 -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_80,code=compute_80 -gencode=arch=compute_75,code=compute_75 28_async_copy_pipeline.cu -lcublas -o async_copy_pipeline
-// Needs: gpu, sm_75
+// Needs: sm_75
 
 #include <string>
 
