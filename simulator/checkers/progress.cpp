@@ -55,8 +55,7 @@ void ProgressChecker::on_round(Grid& grid) {
     }
     _exit(1);
   }
-  // A loop that keeps changing something cannot be proved endless, but its author should hear of
-  // it.
+  // A loop that keeps changing something cannot be proved endless, so it only gets a remark.
   for (const Warp* warp : looping) {
     if (warp->turn.is_waiting || ++long_turns_ != long_turns_before_remark) continue;
     clear_terminal();
@@ -80,20 +79,18 @@ void ProgressChecker::on_deadlock(Grid& grid) {
 
   std::string cause =
       "is in an endless loop, or waits here for a value that no thread is going to write: nothing "
-      "changes any "
-      "more. Check that the loop's variable moves towards its end, that every path sets the flag "
-      "or releases the "
-      "lock, and that its writer is not stuck at a barrier. Read a flag with an atomic or through "
-      "a volatile "
-      "pointer: the compiler reads a plain variable only once.";
+      "changes any more. Check that the loop's variable moves towards its end, that every path "
+      "sets the flag or releases the lock, and that its writer is not stuck at a barrier. Read a "
+      "flag with an atomic or through a volatile pointer: the compiler reads a plain variable only "
+      "once.";
   if (warp.explain_wait) {
     cause = warp.explain_wait();
   } else if (grid.admitted < grid.cluster_count && warp.turn.polled_global) {
     cause = "waits here, as do all resident blocks, while " +
             std::to_string((grid.cluster_count - grid.admitted) * volume_of(grid.launch.cluster)) +
-            " more cannot start until one finishes. A GPU does not run all blocks at once: split "
-            "the kernel in two "
-            "where its blocks must wait for each other.";
+            " more cannot start until one finishes. No GPU promises to run all blocks at once, and "
+            "this one holds 8192 threads. Split the kernel in two where its blocks must wait for "
+            "each other, or size a cooperative launch with the occupancy calculator.";
   }
   machine_.findings.note({{Fault::deadlock, warp.waiting_site()},
                           where_it_loops(warp),

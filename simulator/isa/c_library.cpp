@@ -170,7 +170,8 @@ void move_bytes(Warp& warp, Lanes lanes, const std::vector<Register>& given, boo
 
   for (std::size_t done = 0; done < size; done += width) {
     const std::size_t offset = goes_backwards ? size - width - done : done;
-    const auto shifted = [=](Addresses addresses) {
+    const auto shifted = [=](const Addresses& starts) {
+      Addresses addresses = starts;
       for (Address& address : addresses) address += offset;
       return addresses;
     };
