@@ -7,10 +7,12 @@ readme=$source_root/README.md tree=$1
 
 on_one_line() { tr -s '[:space:]' ' '; }
 claims() { expect 0 "$1" cat "$readme"; }
-needing_gpu() { grep -c GPU "$tree/$1.txt"; }
+needing_gpu() { grep GPU "$tree/$1.txt"; }
 
 claims "$(wc -l <"$tree/lessons.txt") lessons, $(wc -l <"$tree/exercises.txt") graded exercises"
-claims "$(needing_gpu lessons) lessons and $(needing_gpu exercises) exercises? need a real GPU"
+lessons=$(needing_gpu lessons | sed -E 's/_.*/ \\([^)]*\\)/' | paste -sd'&' | sed 's/&/ and /g')
+claims "Lessons $lessons, .* and the cuDNN exercise need a real GPU"
+expect 0 "^strided_convolution needs cudnn, which runs only on a GPU $" needing_gpu exercises
 
 # shellcheck disable=SC2016 # Markdown's backticks
 example=$(sed -n '/^```console$/,/^```/p' "$readme" | sed '1d; $d')
