@@ -8,7 +8,6 @@
 
 #include "driver.cuh"
 #include "gpu.cuh"
-#include "owners.cuh"
 #include "shape.hpp"
 #include "tensor_instructions.cuh"
 
@@ -26,22 +25,18 @@ inline constexpr int box_width = 64;         // halves in a swizzled row
 inline constexpr int swizzle_period = 1024;  // bytes; the hardware swizzles by address
 
 // sm_90 and sm_90a code report the same version, so the running code has to be asked which it is.
-static __global__ void report_wgmma(int* present) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  *present = 1;
+static __device__ bool built_with_wgmma = true;
 #else
-  *present = 0;
+static __device__ bool built_with_wgmma = false;
 #endif
-}
 
 inline void require_wgmma(const Gpu& gpu) {
   require(gpu.capability() == 90,
           format("only Hopper (sm_90) has wgmma, and this GPU is sm_%d", gpu.capability()));
-  DeviceBuffer<int> present(1);
-  report_wgmma<<<1, 1>>>(present.data());
-  finish_kernels();
-  require(present.download()[0],
-          "this build has no wgmma; rebuild with -gencode=arch=compute_90a,code=sm_90a");
+  bool present = false;
+  CUDA_CHECK(cudaMemcpyFromSymbol(&present, built_with_wgmma, sizeof(present)));
+  require(present, "this build has no wgmma; rebuild with -gencode=arch=compute_90a,code=sm_90a");
 }
 
 // A place in a stack of matrices. Boxes here have these three coordinates; lesson 28's have two.

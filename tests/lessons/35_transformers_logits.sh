@@ -7,7 +7,7 @@ skip() {
   exit 77
 }
 
-[[ ${LADDER_BACKEND:-gpu} == gpu ]] || skip "the simulator cannot run the tuned kernels"
+[[ ${LADDER_BACKEND:-gpu} == gpu ]] || skip "a model of this size is too slow on the simulator"
 python3 -c 'from importlib.util import find_spec as has; assert has("torch") and has("transformers")' \
   2>/dev/null || skip "this needs python3 with PyTorch and transformers"
 "$1" --prompt a --tokens 1 --plain >/dev/null

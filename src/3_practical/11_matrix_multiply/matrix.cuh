@@ -24,7 +24,7 @@ struct Matrix {
   template <bool aligned>
   __device__ float4 load_quad(int row, int col) const {
     if constexpr (aligned) {
-      return contains(row, col) ? reinterpret_cast<const float4&>(at(row, col))
+      return contains(row, col) ? *reinterpret_cast<const float4*>(&at(row, col))
                                 : make_float4(0, 0, 0, 0);
     } else {
       return make_float4(load(row, col), load(row, col + 1), load(row, col + 2),
