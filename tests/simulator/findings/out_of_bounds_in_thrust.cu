@@ -1,5 +1,5 @@
 // expect: out-of-bounds
-// says: in kernel `thrust::transform`
+// says: in kernel `transform_kernel`
 #include <thrust/device_vector.h>
 #include <thrust/transform.h>
 
