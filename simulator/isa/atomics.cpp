@@ -39,6 +39,16 @@ Bits combine_halves(AtomicOperation::Kind kind, Type type, Bits a, Bits b) {
   return bits;
 }
 
+bool is_result_used(const Decoder& decoder) {
+  bool is_used = false;
+  decoder.statement().for_each_written([&](std::uint32_t result) {
+    for (const ptx::Statement& other : decoder.routine.body.statements) {
+      other.for_each_read([&](std::uint32_t read) { is_used |= read == result; });
+    }
+  });
+  return is_used;
+}
+
 struct Atomic {
   AtomicOperation operation;
   AddressOperand address;
@@ -153,6 +163,9 @@ Action decode_atomic(Decoder& decoder) {
   Decoder::require(request.size > 0 && request.size <= 16 &&
                    (!has_result || results.size() == values.size()));
   request.is_compare_and_swap = operation.kind == AtomicOperation::compare_and_swap;
+  // An exchange whose result is dropped only stores.
+  request.may_read_unwritten =
+      operation.kind == AtomicOperation::exchange && !is_result_used(decoder);
   const Register replacement =
       request.is_compare_and_swap ? decoder.source(3, type) : values.front();
   return action(Atomic{operation, decoder.address(has_result), results, values, replacement,

@@ -22,6 +22,13 @@ __global__ void left_by_another_block(int* out) {
   out[blockIdx.x] = value;  // <- here
 }
 
+__global__ void exchange(int* out) {
+  __shared__ int set, lock;
+  atomicExch(&set, 1);
+  out[0] = set;
+  out[1] = atomicExch(&lock, 1);  // <- here
+}
+
 int main() {
   int *total, *half_filled, *managed;
   cudaMalloc(&total, sizeof(int));
@@ -38,4 +45,5 @@ int main() {
   read_managed<<<1, 1>>>(managed, zeros(2));
 
   left_by_another_block<<<2, 1>>>(zeros(2));
+  exchange<<<1, 1>>>(zeros(2));
 }
