@@ -204,21 +204,23 @@ void read_weights_baseline(ladder::Experiment& experiment, const Weights& weight
   experiment.baseline("reading the weights once a token", read, ladder::expect(checksum, expected));
 }
 
-void compare_full_size_decoding(ladder::Lesson& lesson) {
-  const gpt2::Config config{/*vocabulary=*/50257, /*context=*/1024, /*width=*/768, /*layers=*/12};
+void compare_decoding(ladder::Lesson& lesson) {
+  const gpt2::Config real{/*vocabulary=*/50257, /*context=*/1024, /*width=*/768, /*layers=*/12};
+  const gpt2::Config config = lesson.quick() ? gpt2::Config{64, 16, 64, 1} : real;
   const gpt2::Checkpoint model = seeded_checkpoint(config);
   // A step is many short launches, so it is the lesson's length that a slow GPU puts at risk.
   const ladder::LongestLaunch plain_step{/*h100_ms=*/57};
-  const int tokens =
-      lesson.full() ? 256 : ladder::within_time({32}, plain_step, lesson.slowdown()).side(0);
-  const Request request{{50256}, tokens, {/*temperature=*/1, /*seed=*/1}};
+  const int usual_tokens = ladder::within_time({32}, plain_step, lesson.slowdown()).side(0);
+  const int tokens = lesson.quick() ? 2 : lesson.full() ? 256 : usual_tokens;
+  const int end_of_text = config.vocabulary - 1;
+  const Request request{{end_of_text}, tokens, {/*temperature=*/1, /*seed=*/1}};
   const Weights weights(model);
   Generator generator(lesson.gpu(), weights, request);
   Judge judge(model, request);
-  auto decode =
-      lesson.experiment("decode", format("GPT-2 124M f16, batch 1, %d tokens", request.new_tokens),
-                        ladder::Work::bytes(1.0 * weights.matrices.bytes() * request.new_tokens),
-                        judge.check(generator));
+  auto decode = lesson.experiment(
+      "decode", format("GPT-2 %.3gM f16, batch 1, %d tokens", config.parameters() / 1e6, tokens),
+      ladder::Work::bytes(1.0 * weights.matrices.bytes() * request.new_tokens),
+      judge.check(generator));
   read_weights_baseline(decode, weights, request.new_tokens);
   climb(lesson, decode, generator, request);
 }
@@ -312,7 +314,7 @@ void run_lesson(ladder::Lesson& lesson, Ranks& ranks) {
   if (!lesson.quick()) lesson.check_shapes(compare_attention<128>, {{3, 17, 515}});
   lesson.check_shapes(compare_attention<head_size>, {{2, 3, 17}, {1, 1, 65}});
 
-  if (!lesson.quick()) compare_full_size_decoding(lesson);
+  compare_decoding(lesson);
 }
 
 int main(int argc, char** argv) {

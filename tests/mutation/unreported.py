@@ -66,10 +66,6 @@ UNREPORTED: dict[str, dict[str, list[str]]] = {
         ],
     },
     "35": {
-        "it runs only with GPT-2 124M, which is too large for the simulator": [
-            "35_hpc_future.cu: read_weights: __syncthreads()",
-            "35_hpc_future.cu: read_weights: __syncthreads() #2",
-        ],
         "it is there for speed only": [
             "decode_kernels.cuh: multiply_fused: let_next_kernel_start()",
             "decode_kernels.cuh: attend_cached: let_next_kernel_start()",
