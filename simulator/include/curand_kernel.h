@@ -152,8 +152,10 @@ CUDASIM_INTRINSIC unsigned poisson_from(double uniform, double mean) {
   const double mode = floor(mean);
   double above = exp(mode * log(mean) - mean - lgamma(mode + 1)), below = above * mode / mean;
   for (double distance = 0; above > 1e-20; ++distance) {
-    if ((uniform -= above) <= 0) return unsigned(mode + distance);
-    if ((uniform -= below) <= 0) return unsigned(mode - distance - 1);
+    uniform -= above;
+    if (uniform <= 0) return unsigned(mode + distance);
+    uniform -= below;
+    if (uniform <= 0) return unsigned(mode - distance - 1);
     above *= mean / (mode + distance + 1);
     below *= (mode - distance - 1) / mean;
   }

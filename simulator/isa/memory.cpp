@@ -78,7 +78,8 @@ struct LoadOrStore {
     for (std::uint32_t done = 0;;) {
       loads ? load(warp, lanes, request, addresses, words + done / 4)
             : store(warp, lanes, request, addresses, words + done / 4);
-      if ((done += request.size) == total) break;
+      done += request.size;
+      if (done == total) break;
       for (Address& each : addresses) each += request.size;
     }
     if (loads) {

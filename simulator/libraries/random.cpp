@@ -144,6 +144,7 @@ curandStatus_t generate(const char* call, curandGenerator_t handle, const Order<
   if (!generator->seeded)
     generator->seeded = std::make_shared<Seeded>(Seeded{generator->seed, generator->position, {}});
 
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the generator moves on
   Generator before = *generator;
   generator->position += order.count / in_a_step;
   const Strided out{"outputPtr", order.out, sizeof(T) == 8 ? CUDA_R_64I : CUDA_R_32I,

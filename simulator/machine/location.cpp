@@ -22,7 +22,7 @@ constexpr std::size_t most_callers = 3;
 
 bool is_library_file(const std::string& file) {
   for (const char* part :
-       {CUDASIM_SOURCE_FOLDER "/", "/usr/include/", "/usr/lib/", "/include/c++/", "/lib/gcc/",
+       {(CUDASIM_SOURCE_FOLDER "/"), "/usr/include/", "/usr/lib/", "/include/c++/", "/lib/gcc/",
         "/lib/clang/", "/thrust/", "/cub/", "/cuda/std/", "/cuda/__"}) {
     if (file.find(part) != std::string::npos) return true;
   }

@@ -44,7 +44,7 @@ const ptx::Body& Function::body() {
 }
 
 std::string demangled(std::string_view symbol) {
-  const std::string name(symbol);
+  std::string name(symbol);
   if (name.rfind("_Z", 0) != 0) return name;
   const std::unique_ptr<char, void (*)(void*)> text(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);

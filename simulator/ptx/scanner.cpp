@@ -145,8 +145,8 @@ Number Scanner::number() {
       digits.remove_prefix(2);
     }
     if (digits.back() == 'U') digits.remove_suffix(1);
-    const char* end = digits.data() + digits.size();
-    const auto read = std::from_chars(digits.data(), end, number.bits, base);
+    const char *start = digits.data(), *end = start + digits.size();
+    const auto read = std::from_chars(start, end, number.bits, base);
     if (read.ec != std::errc() || read.ptr != end) fail("a bad number");
   }
   if (negative) {

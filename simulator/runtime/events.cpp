@@ -96,6 +96,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t handle, unsigne
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it may be destroyed during the wait
   return event_call(handle, [&](StreamEvent event) {
     if (const cudaError_t error = check_host_wait(handle)) return error;
     machine().wait_for(event.recorded);

@@ -43,7 +43,7 @@ const char* verb_for(AccessKind kind) {
 
 std::string ThreadAccess::who() const {
   if (event.agent >= agents::first_mbarrier) return "a bulk copy";
-  const std::string thread = launch.describe_thread(event.block, event.warp * warp_size + lane);
+  std::string thread = launch.describe_thread(event.block, event.warp * warp_size + lane);
   if (event.agent == agents::thread) return thread;
   return (event.agent == agents::copy    ? "a cp.async of "
           : event.agent == agents::wgmma ? "a wgmma of "

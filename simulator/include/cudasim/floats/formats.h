@@ -29,6 +29,7 @@ struct FloatFormat {
 
   __host__ __device__ static float decode(unsigned bits) {
     const unsigned magnitude = bits & ~sign;
+    // NOLINTNEXTLINE(misc-redundant-expression): only in some formats
     if (magnitude > overflow || magnitude == not_a_number) {
       return __builtin_bit_cast(float, 0x7fffffff);
     }
