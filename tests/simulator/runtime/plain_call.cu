@@ -4,7 +4,7 @@
 __global__ void kernel() {}
 
 int main() {
-  void (*pointer)() = kernel;  // hides it from the translator
+  void (*pointer)() = kernel;  // hides it from the compiler
   pointer<<<1, 1>>>();
   pointer();
 }
