@@ -84,6 +84,7 @@ __global__ void __launch_bounds__(T::threads, T::resident_blocks)
   float sums[T::thread_rows][T::thread_cols] = {};
   Operands<T> operands[2];
   int current = 0, vacant = stages - 1;
+  int slices_left = (a.cols - 1) / T::depth + 1;
 
   // Each slice is one commit, even if empty, so that the wait always counts the same.
   const auto await_oldest_slice = [] {
@@ -95,7 +96,8 @@ __global__ void __launch_bounds__(T::threads, T::resident_blocks)
     for (int i = 0; i < T::depth; ++i) {
       if (i == T::depth - 1) {
         vacant = current;
-        current = current + 1 == stages ? 0 : current + 1;
+        // Operands are read one turn early, so after the last slice they come from it again.
+        if (refill || slices_left > 1) current = current + 1 == stages ? 0 : current + 1;
         await_oldest_slice();
       }
       operands[(i + 1) % 2].read(ring[current], (i + 1) % T::depth, square);
@@ -107,7 +109,6 @@ __global__ void __launch_bounds__(T::threads, T::resident_blocks)
     }
   };
 
-  int slices_left = (a.cols - 1) / T::depth + 1;
   const int last_start = (slices_left - 1) * T::depth;
   copier.copy(ring[0], last_start, a.cols - last_start);
   __pipeline_commit();
@@ -115,8 +116,6 @@ __global__ void __launch_bounds__(T::threads, T::resident_blocks)
     if (stage < slices_left) copier.copy_next(ring[stage]);
     __pipeline_commit();
   }
-  // Operands are read one turn early, even after the last slice, where a short K has put nothing.
-  if (slices_left < stages) copier.copy(ring[slices_left], /*start=*/0, /*length=*/0);
   await_oldest_slice();
   operands[0].read(ring[current], 0, square);
 
