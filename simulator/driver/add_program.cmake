@@ -46,7 +46,8 @@ function(cudasim_add_program target source)
     add_executable(${target} "${object}")
   endif()
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
-  target_link_libraries(${target} PRIVATE ${libraries} cudasim_runtime "${stubs}")
+  # As a plain object, the stubs would be linked first, and hide what the runtime has.
+  target_link_libraries(${target} PRIVATE ${libraries} cudasim_runtime "-Xlinker \"${stubs}\"")
 
   set(include_folders ${arg_OPTIONS})
   list(FILTER include_folders INCLUDE REGEX "^-I.")
