@@ -51,7 +51,7 @@ bool Compilation::try_plain(bool is_c) {
 bool Compilation::try_cuda() {
   Pass host(*this, clang_.host_pass(workshop_.new_file(".key", key() + '\0')), ".o");
   Pass device(*this, clang_.device_pass(workshop_.new_file(".txt", library_ignore_list())), ".ll");
-  if (!finish(device)) return false;
+  if (!finish(device) || rewrites_.mend_casts(files_read_)) return false;
 
   const std::string image_object = workshop_.new_path(".o");
   if (device.succeeded) {

@@ -1,5 +1,8 @@
 #include "runtime/host_accesses.h"
 
+#include <semaphore.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstring>
 
@@ -202,6 +205,18 @@ char* cudasim_strcpy(char* to, const char* from) {
 int cudasim_puts(const char* text) {
   on_host(text, 1, AccessKind::read);
   return std::puts(text);
+}
+
+// A host function may tell the host that it has run through a semaphore or a pipe.
+int cudasim_sem_post(sem_t* semaphore) {
+  on_host(semaphore, 1, AccessKind::atomic);
+  return sem_post(semaphore);
+}
+
+ssize_t cudasim_write(int file, const void* from, std::size_t size) {
+  if (size > 0) on_host(from, size, AccessKind::read);
+  on_host(&file, sizeof file, AccessKind::atomic);
+  return write(file, from, size);
 }
 
 std::size_t cudasim_fread(void* to, std::size_t size, std::size_t count, FILE* file) {

@@ -34,6 +34,14 @@ bool Rewrites::mend(const Diagnostics& errors, const Files& files_read) {
   return mended;
 }
 
+bool Rewrites::mend_casts(const Files& files_read) {
+  bool mended = false;
+  for (const std::string& path : files_read) {
+    if (!is_library_file(path)) mended |= rewrite_reference_casts(open(path));
+  }
+  return mended;
+}
+
 // The construct may be written in a macro that the refused line uses.
 bool Rewrites::mend(const Diagnostic& error, const Files& files_read) {
   const Rewrite rewrite = rewrite_for(error);

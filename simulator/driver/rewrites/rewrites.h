@@ -1,5 +1,5 @@
-// The few things that nvcc accepts and clang refuses. A file is rewritten only where clang has
-// refused it for one of them, and clang then reads the copy under the original's name.
+// The few things that nvcc accepts and clang refuses, or takes otherwise. A file is rewritten only
+// where it has one of them, and clang then reads the copy under the original's name.
 #pragma once
 
 #include <map>
@@ -20,12 +20,17 @@ bool rewrite_alignas(SourceFile& file, size_t offset);
 bool rewrite_shared_variable(SourceFile& file, size_t offset);
 bool rewrite_register_names(SourceFile& file, size_t offset);
 
+bool rewrite_reference_casts(SourceFile& file);
+
 class Rewrites {
  public:
   explicit Rewrites(Workshop& workshop) : workshop_(workshop) {}
 
   // Whether any of the errors led to a change.
   bool mend(const Diagnostics& errors, const Files& files_read);
+
+  // The same for what clang accepts, so that no error points to it.
+  bool mend_casts(const Files& files_read);
 
   Arguments flags() const;
 

@@ -13,5 +13,7 @@ __asm__(
     ".set strcpy, cudasim_strcpy\n"
     ".set fread, cudasim_fread\n"
     ".set fwrite, cudasim_fwrite\n"
-    ".set puts, cudasim_puts\n");
+    ".set puts, cudasim_puts\n"
+    ".set sem_post, cudasim_sem_post\n"
+    ".set write, cudasim_write\n");
 #endif

@@ -21,6 +21,11 @@ union Unconstructed {
   T value;
 };
 
+template <class Reference, class T>
+CUDASIM_HOST_DEVICE Reference recast(T&& value) {
+  return reinterpret_cast<Reference>(value);
+}
+
 // Clang refuses a launch in a lambda only when it sees device code call the lambda, and it does not
 // look through a pointer.
 template <class Launch>

@@ -2,6 +2,7 @@
 // prints: cudaSuccess
 // prints: cudaErrorMisalignedAddress
 // prints: cudaErrorMisalignedAddress
+// prints: cudaErrorMisalignedAddress
 #include "../cases.cuh"
 
 struct Pair {
@@ -23,6 +24,10 @@ __global__ void odd_vector(float* values) {
   values[0] = four.x + four.w;
 }
 
+__global__ void odd_reference(float* values) {
+  (float4&)values[4] = (float4&)values[1];  // <- here
+}
+
 __global__ void half_way_vector(float* values) {
   const float4 four = *reinterpret_cast<float4*>(values + 2);  // <- here
   values[0] = four.x + four.w;
@@ -34,6 +39,8 @@ int main() {
   odd_int<<<1, 1>>>(zeros<char>(8));
   print_error_and_reset();
   odd_vector<<<1, 1>>>(zeros<float>(8));
+  print_error_and_reset();
+  odd_reference<<<1, 1>>>(zeros<float>(8));
   print_error_and_reset();
   half_way_vector<<<1, 1>>>(zeros<float>(8));
 }
