@@ -7,6 +7,10 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 measure() { printf '  %-43s%s\n' "$1" "$("$scratch/benchmark" "${@:2}")"; }
+edit_to_result() {
+  "$cudasim" "$here/findings/race_in_block.cu" -o "$scratch/races"
+  "$scratch/races" 2>/dev/null || true
+}
 TIMEFORMAT='%2R s'
 for cudasim; do
   echo "$cudasim"
@@ -17,8 +21,5 @@ for cudasim; do
   measure "tiled 256 x 256 x 256 product" product 256 $((256 * 256))
 
   printf '  %-43s' "edit to result, with findings"
-  time {
-    "$cudasim" "$here/findings/race_in_block.cu" -o "$scratch/races"
-    "$scratch/races" 2>/dev/null || true
-  }
+  { time edit_to_result; } 2>&1
 done
