@@ -22,7 +22,7 @@ __global__ void number_threads(unsigned* numbers) {
 struct Token {
   int value;
   __device__ explicit Token(int initial) : value(initial) {}
-  __device__ Token(Token&& other) : value(other.value) { other.value = 0; }
+  __device__ Token(Token&& other) noexcept : value(other.value) { other.value = 0; }
 };
 
 template <class T>
@@ -33,6 +33,7 @@ __device__ Token pass_on(T&& token) {
 __global__ void standard_library() {
   Token first(7);
   const Token second = pass_on(std::move(first));
+  // NOLINTNEXTLINE(bugprone-use-after-move): it shows that the move took place
   DEVICE_EXPECT(first.value == 0 && second.value == 7);
 
   int sum = 0;
