@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3 QUIET)
 if(nlohmann_json_FOUND)
-  add_executable(record_results EXCLUDE_FROM_ALL record_results.cpp)
+  add_executable(record_results EXCLUDE_FROM_ALL results/record_results.cpp)
   target_include_directories(record_results PRIVATE "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(record_results PRIVATE nlohmann_json::nlohmann_json)
 else()

@@ -16,7 +16,7 @@
 
 #include "../common/cufft.cuh"
 #include "../common/formats/png.hpp"
-#include "../common/formats/sound_file.hpp"
+#include "17_cufft/sound_file.hpp"
 #include "../common/lesson.cuh"
 
 using ladder::ceil_div;

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "../common/formats/image.hpp"
-#include "../common/formats/y4m.hpp"
+#include "32_realtime_video_processing/y4m.hpp"
 #include "../common/lesson.cuh"
 #include "32_realtime_video_processing/known_answers.cuh"
 #include "32_realtime_video_processing/pipeline.cuh"

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "../common/formats/image.hpp"
-#include "../common/formats/moving_ai.hpp"
+#include "34_jetson_embedded/moving_ai.hpp"
 #include "../common/lesson.cuh"
 #include "34_jetson_embedded/pictures.hpp"
 #include "34_jetson_embedded/reference.hpp"

@@ -16,7 +16,7 @@
 #include <string>
 #include <vector>
 
-#include "../common/formats/gpt2.hpp"
+#include "35_hpc_future/model/gpt2.hpp"
 #include "../common/lesson.cuh"
 #include "35_hpc_future/attention.cuh"
 #include "35_hpc_future/generator.cuh"

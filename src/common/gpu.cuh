@@ -7,6 +7,7 @@
 
 #include "capacity.hpp"
 #include "errors.cuh"
+#include "shape.hpp"
 
 namespace ladder {
 
@@ -55,6 +56,16 @@ struct Gpu {
     require(compiled_for >= least,
             format("%s needs sm_%d, and this build is for sm_%d; rebuild with -arch=native",
                    feature, least, compiled_for));
+  }
+
+  // Lets a kernel have more than the usual 48 KiB. Skips the step if the GPU has too little.
+  template <class Kernel>
+  void allow_shared_bytes(Kernel* kernel, size_t bytes, size_t static_bytes = 0) const {
+    const size_t most = properties.sharedMemPerBlockOptin, needed = bytes + static_bytes;
+    require(needed <= most, format("it needs %zu KiB of shared memory a block, and this GPU has %zu",
+                                   ceil_div(needed, 1024), most / 1024));
+    CUDA_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    static_cast<int>(bytes)));
   }
 
   int device = 0;

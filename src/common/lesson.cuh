@@ -127,7 +127,10 @@ class Lesson {
     print(format("  awkward sizes %s: %d checks  %s", names.c_str(), passed + failed, outcome));
   }
 
-  // A titled part of the lesson, skipped with its reason if it needs something that is missing.
+  // Whether to run one of the parts that the lesson's Option::parts lists. With no --part, all run.
+  bool runs(const std::string& part) const { return options_.allows("--part", part); }
+
+  // A titled stretch of the lesson, skipped with its reason if it needs something that is missing.
   void section(const std::string& title, const Action& body) {
     gpu();
     print("\n" + title);
@@ -137,6 +140,8 @@ class Lesson {
       report_.skip("", missing.what());
     }
   }
+
+  void skip(const std::string& what, const std::string& why) { report_.skip("  " + what, why); }
 
   // A claim that is checked but not timed.
   void check(const std::string& claim, const Verdict& verdict) {
@@ -150,7 +155,7 @@ class Lesson {
   bool planted_bug(const char* kind, const Action& work) {
     const std::string name = format("planted bug (%s)", kind);
     if (options_.has("--no-bugs")) {
-      report_.skip("  " + name, "--no-bugs");
+      skip(name, "--no-bugs");
       return false;
     }
     const int reported = simulation::run_expecting(kind, work);

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,11 +34,30 @@ struct Option {
     return option;
   }
 
+  // --part, for a lesson with several topics. `names` are in reading order.
+  static Option parts(std::vector<std::string> names) {
+    Option option("--part", value, "");
+    option.choices = std::move(names);
+    option.help = "run only this part: " + option.listed_choices();
+    return option;
+  }
+
+  bool takes(const std::string& word) const {
+    return choices.empty() || std::count(choices.begin(), choices.end(), word) > 0;
+  }
+
+  std::string listed_choices() const {
+    std::string list;
+    for (const std::string& choice : choices) list += (list.empty() ? "" : ", ") + choice;
+    return list;
+  }
+
   std::string name;
   Kind kind;
   std::string help;
   std::string fallback;  // the value when the option is not given, if there is one
   std::vector<std::string> files;
+  std::vector<std::string> choices;  // the only values that it takes, if there are any
 };
 
 // What --size means to a lesson, and its value when it is not given.
@@ -124,6 +144,12 @@ class Options {
     return has(name) ? given_.at(name) : find(name).fallback;
   }
 
+  // Whether the option is that choice, or is not given.
+  bool allows(const std::string& name, const std::string& choice) const {
+    if (!find(name).takes(choice)) throw std::logic_error(name + " does not list " + choice);
+    return !has(name) || text(name) == choice;
+  }
+
   std::string folder(const std::string& name) const {
     if (has(name)) return text(name);
     const Option& option = find(name);
@@ -183,6 +209,9 @@ class Options {
       }
       if (option.kind != Option::flag && value.empty()) {
         throw BadInput(option.name + " needs a value");
+      }
+      if (!option.takes(value)) {
+        throw BadInput(option.name + " " + value + " is not one of: " + option.listed_choices());
       }
       given_[option.name] = value;
     }

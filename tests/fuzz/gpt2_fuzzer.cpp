@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <iterator>
 
-#include "common/formats/gpt2.hpp"
+#include "7_frontier/35_hpc_future/model/gpt2.hpp"
 
 namespace fs = std::filesystem;
 

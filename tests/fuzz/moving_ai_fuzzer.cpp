@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "common/formats/moving_ai.hpp"
+#include "7_frontier/34_jetson_embedded/moving_ai.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "common/formats/sound_file.hpp"
+#include "4_libraries/17_cufft/sound_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "common/formats/y4m.hpp"
+#include "7_frontier/32_realtime_video_processing/y4m.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;

@@ -1,4 +1,4 @@
-#include "common/formats/gpt2.hpp"
+#include "7_frontier/35_hpc_future/model/gpt2.hpp"
 
 #include <gtest/gtest.h>
 

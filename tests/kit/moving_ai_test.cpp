@@ -1,4 +1,4 @@
-#include "common/formats/moving_ai.hpp"
+#include "7_frontier/34_jetson_embedded/moving_ai.hpp"
 
 #include <gtest/gtest.h>
 

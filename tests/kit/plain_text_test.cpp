@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/formats/matrix_market.hpp"
-#include "common/formats/moving_ai.hpp"
+#include "7_frontier/34_jetson_embedded/moving_ai.hpp"
 #include "common/random.hpp"
 #include "refusal.hpp"
 

@@ -1,4 +1,4 @@
-#include "common/formats/sound_file.hpp"
+#include "4_libraries/17_cufft/sound_file.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

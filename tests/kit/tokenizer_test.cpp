@@ -1,5 +1,5 @@
 // The expected ids are those of AutoTokenizer in transformers 5.27, given the same files.
-#include "common/formats/tokenizer.hpp"
+#include "7_frontier/35_hpc_future/model/tokenizer.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "common/formats/y4m.hpp"
+#include "7_frontier/32_realtime_video_processing/y4m.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

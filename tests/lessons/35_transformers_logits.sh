@@ -13,4 +13,4 @@ python3 -c 'from importlib.util import find_spec as has; assert has("torch") and
 "$1" --prompt a --tokens 1 --plain >/dev/null
 (($? != 77)) || skip "this needs a GPU"
 
-python3 "$(dirname "$0")/../../tools/compare_gpt2.py" "$1" --tokens 8 || exit 1
+python3 "$(dirname "$0")/../../tools/compare/compare_gpt2.py" "$1" --tokens 8 || exit 1

@@ -59,7 +59,7 @@ cat >parts/main.cu <<'END'
 #endif
 #include "later.h"
 END
-inline() { awk -f "$root/tools/inline_headers.awk" "$scratch/parts/main.cu"; }
+inline() { awk -f "$root/tools/commands/inline_headers.awk" "$scratch/parts/main.cu"; }
 inline >main.cu
 expect 0 "^int both; int later; $" preprocess main.cu
 expect 0 "^int both; int later; int only; $" preprocess main.cu -DA -DB

@@ -6,7 +6,7 @@ source "${BASH_SOURCE%/*}/../common.sh"
 (($#)) || stop 2 "export what? Give a lesson's number or name"
 (($# == 1)) || stop 2 "export takes one lesson, and prints it; to keep it: export 11 > FILE.cu"
 source=$(find_lesson "$1")
-program=$(awk -f "$root/tools/inline_headers.awk" "$source")
+program=$(awk -f "$root/tools/commands/inline_headers.awk" "$source")
 
 # What the Build line needs beyond nvcc, one a line.
 packages() {

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "../../common/tensor_instructions.cuh"
+#include "../../6_special_topics/27_warp_matrix_tensor_cores/instructions.cuh"
 #include "layers.cuh"
 
 // n / divisor by one multiplication, where a division takes some twenty instructions. It is exact
@@ -144,7 +144,7 @@ __global__ void convolve_wmma(Convolution layer) {
 // lane / 4 of the upper half of a, of its lower half and of b.
 __device__ inline void multiply_quads(float (&sums)[4], uint2 upper, uint2 lower, uint2 b) {
   const uint32_t a_pairs[] = {upper.x, lower.x, upper.y, lower.y}, b_pairs[] = {b.x, b.y};
-  ladder::mma_16x8x16(sums, a_pairs, b_pairs);
+  mma_16x8x16(sums, a_pairs, b_pairs);
 }
 
 // The instruction expects each lane to hold certain values of k, and ours holds eight neighbours

@@ -1,7 +1,7 @@
 // What the stages are to do. The kernels and the CPU reference share this and nothing else.
 #pragma once
 
-#include "../../common/formats/y4m.hpp"
+#include "y4m.hpp"
 
 // The denoiser's history has four fractional bits, or small corrections would round to nothing.
 constexpr int history_scale = 16;

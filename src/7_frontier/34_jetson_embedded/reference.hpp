@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "../../common/formats/moving_ai.hpp"
+#include "moving_ai.hpp"
 #include "../../common/formats/pixels.hpp"
 
 namespace reference {

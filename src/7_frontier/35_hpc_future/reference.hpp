@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "../../common/formats/gpt2.hpp"
+#include "model/gpt2.hpp"
 #include "../../common/random.hpp"
 
 namespace gpt2 = ladder::gpt2;

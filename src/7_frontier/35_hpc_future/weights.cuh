@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "../../common/formats/gpt2.hpp"
+#include "model/gpt2.hpp"
 #include "../../common/owners.cuh"
 
 using ladder::gpt2::head_size;

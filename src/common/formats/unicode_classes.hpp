@@ -1,4 +1,4 @@
-// Classes of characters in Unicode 16.0.0, from tools/make_unicode_classes.py.
+// Classes of characters in Unicode 16.0.0, from tools/data/make_unicode_classes.py.
 // Each table lists the code points at which its class starts and stops, in turn.
 #pragma once
 

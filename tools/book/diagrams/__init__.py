@@ -1,18 +1,10 @@
-"""Each function draws the file of its name in docs/diagrams/."""
+"""A module's DIAGRAMS are functions, and each draws the file of its name in docs/diagrams/."""
 
-from . import algorithms, hardware, memory, timing
+from importlib import import_module
+from pkgutil import iter_modules
 
-ALL = (
-    hardware.thread_hierarchy,
-    hardware.multiprocessor,
-    hardware.divergence,
-    memory.memory_hierarchy,
-    memory.coalescing,
-    memory.banks_and_padding,
-    algorithms.reduction_tree,
-    algorithms.tiles,
-    algorithms.scan_lookback,
-    timing.stream_timeline,
-    timing.pipeline_stages,
-    timing.roofline,
-)
+ALL = [
+    draw
+    for module in iter_modules(__path__)
+    for draw in import_module(f"{__name__}.{module.name}").DIAGRAMS
+]

@@ -98,3 +98,6 @@ def scan_lookback() -> Picture:
     picture.text(MARGIN, 268, "running", colour=GREEN.line, bold=True)
     picture.note(84, 268, "the sum of this tile and all before it, once that is known")
     return picture
+
+
+DIAGRAMS = (reduction_tree, tiles, scan_lookback)

@@ -85,3 +85,6 @@ def divergence() -> Picture:
         picture.note(MARGIN, y + 14, note)
         y += 56
     return picture
+
+
+DIAGRAMS = (thread_hierarchy, multiprocessor, divergence)

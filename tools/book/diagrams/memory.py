@@ -94,3 +94,6 @@ def banks_and_padding() -> Picture:
         picture.text(middle, 238, "1 turn" if turns == 1 else f"{turns} turns", "middle", bold=True)
     picture.note(MARGIN, 268, "Drawn with 4 banks. A GPU has 32, and word w lies in bank w % 32.")
     return picture
+
+
+DIAGRAMS = (memory_hierarchy, coalescing, banks_and_padding)

@@ -89,3 +89,6 @@ def roofline() -> Picture:
     picture.arrow((208, 222), (330, 222), colour=PURPLE.line)
     picture.text(338, 222, "reuse data, to\nraise the roof", colour=PURPLE.line)
     return picture
+
+
+DIAGRAMS = (stream_timeline, pipeline_stages, roofline)

@@ -1,7 +1,7 @@
 """Checks that lesson 31 gives a photo the five classes that timm does, with their probabilities.
 
 hf download timm/resnet18.a1_in1k config.json model.safetensors --local-dir resnet18
-python3 tools/compare_resnet.py LESSON_BINARY resnet18 data/coffee.png
+python3 tools/compare/compare_resnet.py LESSON_BINARY resnet18 data/coffee.png
 """
 
 import argparse

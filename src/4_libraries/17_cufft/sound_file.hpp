@@ -12,9 +12,9 @@
 #include <string_view>
 #include <vector>
 
-#include "../files.hpp"
-#include "../status.hpp"
-#include "../text.hpp"
+#include "../../common/files.hpp"
+#include "../../common/status.hpp"
+#include "../../common/text.hpp"
 #include "sound.hpp"
 
 #ifdef LADDER_WITH_SNDFILE

@@ -1,6 +1,6 @@
 """Compares what lesson 30 writes with OpenCV's filters, on colour, grey, RGBA and 16-bit images.
 
-Usage: python3 tools/compare_with_opencv.py LESSON_30_BINARY [PHOTO]
+Usage: python3 tools/compare/compare_with_opencv.py LESSON_30_BINARY [PHOTO]
 Needs: pip install opencv-python-headless
 """
 
@@ -64,7 +64,7 @@ def main() -> int:
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
     lesson = Path(sys.argv[1]).resolve()
-    shipped = Path(__file__).resolve().parent.parent / "data" / "coffee.png"
+    shipped = Path(__file__).resolve().parents[2] / "data" / "coffee.png"
     colour = np.asarray(read(Path(sys.argv[2]) if sys.argv[2:] else shipped, cv2.IMREAD_COLOR))
     corner = colour[:131, :203].astype(np.uint8)  # no tile divides these sides
     forms = {

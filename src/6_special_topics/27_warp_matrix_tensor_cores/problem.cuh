@@ -12,40 +12,10 @@
 #include <type_traits>
 #include <vector>
 
-#include "cublas.cuh"
-#include "lesson.cuh"
-#include "product_reference.cuh"
-
-// True in the host's pass and in code for sm_75 or later. CUDA 12 builds for sm_52 by default.
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 750
-#define LADDER_TENSOR_CORES 1
-#else
-#define LADDER_TENSOR_CORES 0
-#endif
-
-namespace ladder {
-
-// A row-major matrix on the GPU. Every row is padded to a whole number of 16-byte chunks. An
-// input's padding holds zeros, and a kernel may write to an output's.
-template <class T>
-struct Matrix {
-  T* data;
-  int rows, cols;
-  int pitch;  // elements from one row to the next
-
-  __device__ bool has(int row, int col) const { return row < rows && col < cols; }
-  __device__ T* at(int row, int col) const { return data + static_cast<size_t>(row) * pitch + col; }
-};
-
-// c = a * transpose(b), with a of m x k and b of n x k. Both are read along k, which is the layout
-// that Tensor Cores like best and that BLAS calls TN.
-template <class In, class Out>
-struct Product {
-  Matrix<const In> a, b;
-  Matrix<Out> c;
-};
-
-using HalfProduct = Product<half, half>;
+#include "../../common/cublas.cuh"
+#include "../../common/lesson.cuh"
+#include "../../common/product_reference.cuh"
+#include "matrix.cuh"
 
 template <class In, class Out>
 void multiply_with_cublas(cublasHandle_t cublas, const Product<In, Out>& product) {
@@ -58,7 +28,7 @@ void multiply_with_cublas(cublasHandle_t cublas, const Product<In, Out>& product
       cublas, CUBLAS_OP_T, CUBLAS_OP_N, c.cols, c.rows, a.cols, &one, b.data, in, b.pitch, a.data,
       in, a.pitch, &zero, c.data, integers ? CUDA_R_32I : CUDA_R_16F, c.pitch,
       integers ? CUBLAS_COMPUTE_32I : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
-  require(gemm != CUBLAS_STATUS_NOT_SUPPORTED, "cuBLAS has no kernel for this shape");
+  ladder::require(gemm != CUBLAS_STATUS_NOT_SUPPORTED, "cuBLAS has no kernel for this shape");
   CUBLAS_CHECK(gemm);
 }
 
@@ -70,13 +40,13 @@ inline double tensor_sum_error(double terms) {
 
 // An allowance for 4096^3, far above what an H100 needs, because a small GPU falls behind by more
 // than its peak rates say: it has few FP64 lanes for the reference, and may have no Tensor Cores.
-inline constexpr LongestLaunch longest_product{/*h100_ms=*/60};
+inline constexpr ladder::LongestLaunch longest_product{/*h100_ms=*/60};
 
 // Random operands of an MxNxK shape, and their product in double precision.
 template <class In, class Out>
 class ProductProblem {
  public:
-  explicit ProductProblem(const Shape& shape)
+  explicit ProductProblem(const ladder::Shape& shape)
       : shape_(shape),
         m_(shape.sides.at(0)),
         n_(shape.sides.at(1)),
@@ -86,7 +56,7 @@ class ProductProblem {
         c_(m_ * padded(n_)) {
     const std::vector<In> a = random_values(m_ * k_, /*seed=*/1);
     const std::vector<In> b = random_values(k_ * n_, /*seed=*/2);
-    expected_ = reference_product(a, b, m_, n_, k_);
+    expected_ = ladder::reference_product(a, b, m_, n_, k_);
     a_.upload(padded_rows(a, m_, /*row_stride=*/k_, /*k_stride=*/1));
     b_.upload(padded_rows(b, n_, /*row_stride=*/1, /*k_stride=*/n_));
     // Otherwise cuBLAS may split a long sum and add the parts in f16.
@@ -94,7 +64,7 @@ class ProductProblem {
   }
 
   // The operands, the reference's copies of them, and both products.
-  static double bytes_needed(const Shape& shape) {
+  static double bytes_needed(const ladder::Shape& shape) {
     const double m = shape.sides.at(0), n = shape.sides.at(1), k = padded(shape.sides.at(2));
     return 2 * (m + n) * k * sizeof(In) + m * (n + 16) * (sizeof(Out) + sizeof(double));
   }
@@ -106,12 +76,12 @@ class ProductProblem {
   }
 
   // An experiment on this problem, with its baseline already run.
-  Experiment experiment(Lesson& lesson, const std::string& name, const std::string& note = "") {
+  ladder::Experiment experiment(ladder::Lesson& lesson, const std::string& name, const std::string& note = "") {
     const std::string types = integers ? " i8, i32 sums" : " f16, f32 sums";
     const auto poison = [this] { CUDA_CHECK(cudaMemset(c_.data(), 0xff, c_.bytes())); };
-    Work work = Work::flops(2.0 * m_ * n_ * k_);
+    ladder::Work work = ladder::Work::flops(2.0 * m_ * n_ * k_);
     if (integers) work.unit = "TOP/s";
-    Experiment result = lesson.experiment(name, shape_.text() + types + note, work,
+    ladder::Experiment result = lesson.experiment(name, shape_.text() + types + note, work,
                                           {poison, [this] { return verify(); }});
     result.baseline("cublasGemmEx", [this] { multiply_with_cublas(cublas_, product()); });
     return result;
@@ -122,14 +92,14 @@ class ProductProblem {
 
   static size_t padded(size_t length) {
     constexpr size_t chunk = 16 / sizeof(In);
-    return ceil_div(length, chunk) * chunk;
+    return ladder::ceil_div(length, chunk) * chunk;
   }
 
   static std::vector<In> random_values(size_t count, uint64_t seed) {
     if constexpr (integers) {
-      return random_integers<In>(count, seed, -128, 127);
+      return ladder::random_integers<In>(count, seed, -128, 127);
     } else {
-      return random_reals<In>(count, seed);
+      return ladder::random_reals<In>(count, seed);
     }
   }
 
@@ -149,44 +119,19 @@ class ProductProblem {
     return result;
   }
 
-  Verdict verify() const {
+  ladder::Verdict verify() const {
     std::vector<Out> c(m_ * n_);
     CUDA_CHECK(cudaMemcpy2D(c.data(), n_ * sizeof(Out), c_.data(), padded(n_) * sizeof(Out),
                             n_ * sizeof(Out), m_, cudaMemcpyDeviceToHost));
     constexpr double half_epsilon = 0x1p-10;
-    return compare(c, expected_,
-                   integers ? Tolerance{} : Tolerance{tensor_sum_error(k_), half_epsilon});
+    return ladder::compare(c, expected_,
+                   integers ? ladder::Tolerance{} : ladder::Tolerance{tensor_sum_error(k_), half_epsilon});
   }
 
-  Shape shape_;
+  ladder::Shape shape_;
   size_t m_, n_, k_;
-  DeviceBuffer<In> a_, b_;
-  DeviceBuffer<Out> c_;
+  ladder::DeviceBuffer<In> a_, b_;
+  ladder::DeviceBuffer<Out> c_;
   std::vector<double> expected_;
-  Cublas cublas_;
+  ladder::Cublas cublas_;
 };
-
-// Asks for more than the usual 48 KiB of shared memory. Skips the step if the GPU has too little.
-template <class Kernel>
-void allow_shared_bytes(const Gpu& gpu, Kernel* kernel, size_t bytes, size_t static_bytes = 0) {
-  const size_t most = gpu.properties.sharedMemPerBlockOptin, needed = bytes + static_bytes;
-  require(needed <= most, format("it needs %zu KiB of shared memory a block, and this GPU has %zu",
-                                 ceil_div(needed, 1024), most / 1024));
-  CUDA_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                  static_cast<int>(bytes)));
-}
-
-// A step whose set-up may skip it and should not be timed. `prepare` does that set-up once, and
-// returns the launch.
-template <class In, class Out>
-void prepared_step(Experiment& experiment, const std::string& name,
-                   Action (*prepare)(const Gpu&, const Product<In, Out>&), const Gpu& gpu,
-                   const Product<In, Out>& product) {
-  Action launch;
-  experiment.step(name, [&] {
-    if (!launch) launch = prepare(gpu, product);
-    launch();
-  });
-}
-
-}  // namespace ladder

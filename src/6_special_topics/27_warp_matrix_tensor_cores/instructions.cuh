@@ -1,9 +1,14 @@
-// ldmatrix and mma.sync, which lesson 27 introduces. Both need sm_75.
+// ldmatrix and mma.sync, the two instructions beneath WMMA. Both need sm_75.
 #pragma once
 
 #include <cstdint>
 
-namespace ladder {
+// True in the host's pass and in code for sm_75 or later. CUDA 12 builds for sm_52 by default.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 750
+#define LADDER_TENSOR_CORES 1
+#else
+#define LADDER_TENSOR_CORES 0
+#endif
 
 // PTX names a place in shared memory by a 32-bit offset.
 __device__ inline uint32_t shared_address(const void* pointer) {
@@ -37,5 +42,3 @@ __device__ inline void mma_16x8x16(float (&sums)[4], const uint32_t (&a)[4], con
   }
 #endif
 }
-
-}  // namespace ladder

@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include "../files.hpp"
-#include "../status.hpp"
-#include "../text.hpp"
-#include "plain_text.hpp"
+#include "../../common/files.hpp"
+#include "../../common/status.hpp"
+#include "../../common/text.hpp"
+#include "../../common/formats/plain_text.hpp"
 
 namespace ladder {
 

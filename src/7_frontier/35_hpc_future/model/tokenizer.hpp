@@ -11,8 +11,8 @@
 
 #include "added_tokens.hpp"
 #include "bpe.hpp"
-#include "plain_text.hpp"
-#include "settings.hpp"
+#include "../../../common/formats/plain_text.hpp"
+#include "../../../common/formats/settings.hpp"
 #include "tokenizer_files.hpp"
 
 namespace ladder {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "added_tokens.hpp"
-#include "settings.hpp"
+#include "../../../common/formats/settings.hpp"
 
 namespace ladder {
 

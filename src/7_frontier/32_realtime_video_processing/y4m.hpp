@@ -14,9 +14,9 @@
 #include <string_view>
 #include <utility>
 
-#include "../files.hpp"
-#include "../status.hpp"
-#include "pixels.hpp"
+#include "../../common/files.hpp"
+#include "../../common/status.hpp"
+#include "../../common/formats/pixels.hpp"
 
 namespace ladder {
 

@@ -30,7 +30,7 @@ def table(name: str, codes: Collection[int]) -> str:
 
 
 print(f"""\
-// Classes of characters in Unicode {unicodedata.unidata_version}, from tools/make_unicode_classes.py.
+// Classes of characters in Unicode {unicodedata.unidata_version}, from tools/data/make_unicode_classes.py.
 // Each table lists the code points at which its class starts and stops, in turn.
 #pragma once
 

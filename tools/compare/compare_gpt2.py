@@ -15,7 +15,7 @@ from pathlib import Path
 import torch
 from transformers import AutoTokenizer, GPT2Config, GPT2LMHeadModel
 
-TINY_MODEL = Path(__file__).resolve().parent.parent / "data" / "tiny_gpt2"
+TINY_MODEL = Path(__file__).resolve().parents[2] / "data" / "tiny_gpt2"
 SHORT_PROMPTS = ["Café naïve, it's", "I ❤ 🚀", "a   b \n\n  12"]
 # Several tiles of FlashAttention, and a part of one.
 LONG_PROMPT = " ".join(f"verse {number * number}," for number in range(45))

@@ -14,12 +14,12 @@
 #include <utility>
 #include <vector>
 
-#include "../status.hpp"
-#include "../text.hpp"
+#include "../../../common/status.hpp"
+#include "../../../common/text.hpp"
 #include "added_tokens.hpp"
-#include "plain_text.hpp"
-#include "settings.hpp"
-#include "unicode_classes.hpp"
+#include "../../../common/formats/plain_text.hpp"
+#include "../../../common/formats/settings.hpp"
+#include "../../../common/formats/unicode_classes.hpp"
 
 namespace ladder {
 namespace bpe {

@@ -1,7 +1,7 @@
 """Trains the tokenizer and the tiny GPT-2 that lesson 35 ships, in a few minutes on one CPU core.
 
 bible -f gen1:1-rev22:21 | cut -d ' ' -f 2- > kjv.txt    # Debian's bible-kjv
-python3 tools/train_tiny_gpt2.py kjv.txt data/tiny_gpt2
+python3 tools/data/train_tiny_gpt2.py kjv.txt data/tiny_gpt2
 """
 
 import argparse

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "safetensors.hpp"
-#include "settings.hpp"
+#include "../../../common/formats/safetensors.hpp"
+#include "../../../common/formats/settings.hpp"
 #include "tokenizer.hpp"
 
 namespace ladder::gpt2 {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "plain_text.hpp"
-#include "unicode_classes.hpp"
+#include "../../../common/formats/plain_text.hpp"
+#include "../../../common/formats/unicode_classes.hpp"
 
 namespace ladder {
 
