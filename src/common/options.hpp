@@ -42,6 +42,14 @@ struct Option {
     return option;
   }
 
+  // Says that a part uses these options. One that any part claims is refused with the other parts.
+  Option uses(const std::string& part, const std::vector<std::string>& options) const {
+    if (!takes(part)) throw std::logic_error(name + " does not list " + part);
+    Option parts = *this;
+    for (const std::string& option : options) parts.users[option].push_back(part);
+    return parts;
+  }
+
   bool takes(const std::string& word) const {
     return choices.empty() || std::count(choices.begin(), choices.end(), word) > 0;
   }
@@ -58,6 +66,7 @@ struct Option {
   std::string fallback;  // the value when the option is not given, if there is one
   std::vector<std::string> files;
   std::vector<std::string> choices;  // the only values that it takes, if there are any
+  std::map<std::string, std::vector<std::string>> users;  // of --part: the parts that use an option
 };
 
 // What --size means to a lesson, and its value when it is not given.
@@ -133,6 +142,7 @@ class Options {
     read(words);
     if (has("--help")) return;
     if (has("--quick") && has("--full")) throw BadInput("pass --quick or --full, not both");
+    if (has("--part")) refuse_options_of_other_parts();
     if (has("--size")) size_ = parse_shape(text("--size"), sizes);
     prepare_outputs();
   }
@@ -214,6 +224,15 @@ class Options {
         throw BadInput(option.name + " " + value + " is not one of: " + option.listed_choices());
       }
       given_[option.name] = value;
+    }
+  }
+
+  void refuse_options_of_other_parts() const {
+    const std::string part = text("--part");
+    for (const auto& [option, users] : find("--part").users) {
+      if (!has(option) || std::count(users.begin(), users.end(), part) > 0) continue;
+      throw BadInput(format("--part %s does not use %s; leave out --part, or pass --part %s",
+                            part.c_str(), option.c_str(), users[0].c_str()));
     }
   }
 

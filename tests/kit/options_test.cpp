@@ -32,6 +32,19 @@ void expect_refusal(const std::function<void()>& action, const std::string& caus
   }
 }
 
+TEST(Parts, RefuseAnOptionThatOnlyOthersUse) {
+  const auto with = [](const std::vector<std::string>& words) {
+    const Option parts = Option::parts({"turn", "zoom", "count"})
+                             .uses("turn", {"--angle", "--size"})
+                             .uses("zoom", {"--size"});
+    return Options("30", sizes_of_rank(2), {parts, {"--angle", Option::value, "degrees"}}, words);
+  };
+  EXPECT_TRUE(with({"--angle", "3", "--size", "4"}).allows("--part", "count"));
+  EXPECT_FALSE(with({"--part", "zoom", "--size", "4", "--quick"}).allows("--part", "turn"));
+  expect_refusal([&] { with({"--part", "zoom", "--angle", "3"}); }, "zoom does not use --angle");
+  expect_refusal([&] { with({"--size", "4", "--part", "count"}); }, "or pass --part turn");
+}
+
 TEST(Size, OneNumberStandsForEverySide) {
   EXPECT_EQ(parse({"--size", "46341"}).size()->count(), size_t{46341} * 46341);
   EXPECT_EQ(parse({"--size=2^4x3"}).size()->text(), "16x3");
