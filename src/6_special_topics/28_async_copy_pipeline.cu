@@ -3,107 +3,63 @@
 // Tensor Cores multiply a tile in less time than it takes to fetch one.
 // Can we keep them fed, and catch up with cuBLAS?
 //
+//   ampere  cp.async and a ring of stages: ampere_kernels.cuh, then ampere_tuned.cuh
+//   hopper  the TMA, wgmma and warp specialisation: hopper_kernels.cuh, hopper_overlap.cuh, then
+//           hopper_tuned.cuh
+//
 // Build: nvcc -O3 -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_80,code=compute_80 -gencode=arch=compute_75,code=compute_75 28_async_copy_pipeline.cu -lcublas -o async_copy_pipeline
 // Needs: sm_75
 
 #include <string>
 
 #include "../common/lesson.cuh"
-#include "../common/tensor_product.cuh"
+#include "27_warp_matrix_tensor_cores/problem.cuh"
+#include "28_async_copy_pipeline/ampere_kernels.cuh"
+#include "28_async_copy_pipeline/ampere_tuned.cuh"
 #include "28_async_copy_pipeline/hopper_kernels.cuh"
-#include "28_async_copy_pipeline/pipeline_kernels.cuh"
+#include "28_async_copy_pipeline/hopper_overlap.cuh"
+#include "28_async_copy_pipeline/hopper_tuned.cuh"
 
-using Problem = ladder::ProductProblem<half, half>;
+using Problem = ProductProblem<half, half>;
 
-// ---- From sm_80: every thread copies, and every warp multiplies ---------------------------------
-
-void compare_pipelines(ladder::Lesson& lesson, Problem& problem) {
-  auto experiment = problem.experiment(lesson, "hgemm_mma", ", mma.sync with cp.async");
-  const auto step = [&](const char* name, auto* prepare) {
-    ladder::prepared_step(experiment, name, prepare, lesson.gpu(), problem.product());
-  };
-  step("plain loads", prepare_pipelined<Pipeline<Feed::plain_loads, 1>>);
-  step("cp.async, 1 stage", prepare_pipelined<Pipeline<Feed::one_stage, 1>>);
-  step("2 stages", prepare_pipelined<Pipeline<Feed::ring, 2>>);
-  step("3 stages", prepare_pipelined<Pipeline<Feed::ring, 3>>);
-  step("2 in cuda::pipeline", prepare_pipelined<Pipeline<Feed::library_pipeline, 2>>);
-  step("3, fragments ahead", prepare_pipelined<Pipeline<Feed::ring_and_fragments, 3>>);
-  step("4, 128 x 256 tiles", prepare_pipelined<Pipeline<Feed::ring_and_fragments, 4, 128, 256>>);
+void compare_on_ampere(ladder::Lesson& lesson, Problem& problem) {
+  const ladder::Gpu& gpu = lesson.gpu();
+  const HalfProduct product = problem.product();
+  auto climb = problem.experiment(lesson, "hgemm_mma", ", mma.sync with cp.async");
+  climb.step("plain loads", [&] { launch_plain_loads(product); });
+  climb.step("cp.async, 1 stage", [&] { launch_one_stage(gpu, product); });
+  climb.step("2 stages", [&] { launch_two_stages(gpu, product); });
+  climb.step("3 stages", [&] { launch_ring(gpu, product); });
+  climb.step("2 in cuda::pipeline", [&] { launch_library_pipeline(gpu, product); });
+  climb.step("3, fragments ahead", [&] { launch_fragments_ahead<128, 3>(gpu, product); });
+  climb.step("4, 128 x 256 tiles", [&] { launch_fragments_ahead<256, 4>(gpu, product); });
 }
 
-// ---- On Hopper: each step inherits the one before, and changes one thing ------------------------
+void add_tuned_steps(ladder::Experiment& climb, const ladder::Gpu& gpu,
+                     const HalfProduct& product) {
+  climb.step("+ deferred stores", [&] { launch_tuned<Tuning<256, 4, 1>>(gpu, product); });
+  climb.step("+ multicast", [&] { launch_tuned<Tuning<256, 4, 2>>(gpu, product); });
+  // For a product too small to give every multiprocessor a wide tile.
+  climb.step("narrow tiles", [&] { launch_tuned<Tuning<128, 6, 1>>(gpu, product); });
+}
 
-// A producer fills a ring of four stages while two consumers empty it.
-struct Roles {
-  static constexpr int tile_n = 256, stages = 4;
-  static constexpr bool keep_in_flight = false;
-  static constexpr bool persistent = false;
-  static constexpr int band_rows = hopper_tile_m;
-  static constexpr Epilogue epilogue = Epilogue::direct;
-  static constexpr int boxes = 2;  // a warp's buffers for the epilogue: all that four stages leave
-  static constexpr int cluster = 1;
-};
-
-// A consumer starts each slice's wgmmas before it waits for those of the slice before.
-struct InFlight : Roles {
-  static constexpr bool keep_in_flight = true;
-};
-
-// A block stays for many tiles, so the ring is already full when it starts the next.
-struct Persistent : InFlight {
-  static constexpr bool persistent = true;
-};
-
-// The tiles in progress form a square, so more of their operands are found in the L2 cache.
-struct Banded : Persistent {
-  static constexpr int band_rows = 2048;
-};
-
-// The TMA writes c in whole 128-byte lines, where the lanes wrote scraps of 16 bytes.
-struct Staged : Banded {
-  static constexpr Epilogue epilogue = Epilogue::staged;
-};
-
-// A finished tile waits in registers, and leaves during the first slices of the next.
-struct Deferred : Staged {
-  static constexpr Epilogue epilogue = Epilogue::deferred;
-};
-
-// Two blocks share each tile of b, which takes a third off the traffic from the L2 cache.
-struct Clustered : Deferred {
-  static constexpr int cluster = 2;
-};
-
-// For a product too small to give every multiprocessor a wide tile.
-struct Narrow : Staged {
-  static constexpr int tile_n = 128, stages = 6;
-};
-
-enum class Steps { all, fastest };
-
-void compare_on_hopper(ladder::Lesson& lesson, Problem& problem, const std::string& name,
-                       Steps steps) {
-  auto experiment = problem.experiment(lesson, name);
-  const auto step = [&](const char* step_name, auto* prepare) {
-    ladder::prepared_step(experiment, step_name, prepare, lesson.gpu(), problem.product());
-  };
-  if (steps == Steps::all) {
-    step("TMA and wgmma", prepare_in_turns<256>);
-    step("+ producer and ring", prepare_with_roles<Roles>);
-    step("+ wgmma in flight", prepare_with_roles<InFlight>);
-    step("+ persistent blocks", prepare_with_roles<Persistent>);
-    step("+ tiles in bands", prepare_with_roles<Banded>);
-    step("+ TMA stores", prepare_with_roles<Staged>);
-  }
-  step("+ deferred stores", prepare_with_roles<Deferred>);
-  step("+ multicast", prepare_with_roles<Clustered>);
-  step("narrow tiles", prepare_with_roles<Narrow>);
+void compare_on_hopper(ladder::Lesson& lesson, Problem& problem) {
+  const ladder::Gpu& gpu = lesson.gpu();
+  const HalfProduct product = problem.product();
+  auto climb = problem.experiment(lesson, "hgemm_hopper");
+  climb.step("TMA and wgmma", [&] { launch_in_turns(gpu, product); });
+  climb.step("+ producer and ring", [&] { launch_with_producer(gpu, product); });
+  climb.step("+ wgmma in flight", [&] { launch_in_flight(gpu, product); });
+  climb.step("+ persistent blocks", [&] { launch_persistent(gpu, product, /*band_tiles=*/1); });
+  climb.step("+ tiles in bands", [&] { launch_persistent(gpu, product, /*band_tiles=*/16); });
+  climb.step("+ TMA stores", [&] { launch_with_tma_stores(gpu, product); });
+  add_tuned_steps(climb, gpu, product);
 }
 
 void compare_products(ladder::Lesson& lesson, const ladder::Shape& shape) {
   Problem problem(shape);
-  compare_pipelines(lesson, problem);
-  compare_on_hopper(lesson, problem, "hgemm_hopper", Steps::all);
+  if (lesson.runs("ampere")) compare_on_ampere(lesson, problem);
+  if (lesson.runs("hopper")) compare_on_hopper(lesson, problem);
 }
 
 void compare_other_size(ladder::Lesson& lesson, const std::string& name,
@@ -112,19 +68,21 @@ void compare_other_size(ladder::Lesson& lesson, const std::string& name,
   ladder::require(Problem::bytes_needed(shape) < lesson.gpu().free_bytes(),
                   shape.text() + " does not fit in the GPU's memory");
   Problem problem(shape);
-  compare_on_hopper(lesson, problem, name, Steps::fastest);
+  auto experiment = problem.experiment(lesson, name);
+  add_tuned_steps(experiment, lesson.gpu(), problem.product());
 }
 
 void run_lesson(ladder::Lesson& lesson) {
-  const ladder::Shape shape = lesson.size(Problem::bytes_needed, ladder::longest_product);
+  const ladder::Shape shape = lesson.size(Problem::bytes_needed, longest_product);
   lesson.gpu().require_sm(75, "mma.sync");
+  if (!lesson.runs("ampere")) require_wgmma(lesson.gpu());
 
   compare_products(lesson, shape);
   lesson.check_shapes(compare_products, {{1, 1, 1}, {35, 79, 19}, {256, 128, 64}, {257, 519, 455}});
   // More tiles than blocks, so that a persistent block takes several, with k too short for a lap.
   if (!lesson.quick()) lesson.check_shapes(compare_products, {{2200, 2300, 130}});
 
-  if (lesson.full()) {
+  if (lesson.full() && lesson.runs("hopper")) {
     lesson.section("Other sizes", [&] {
       compare_other_size(lesson, "hgemm_hopper_small", {1024, 1024, 1024});
       compare_other_size(lesson, "hgemm_hopper_odd", {4097, 4097, 4097});
@@ -137,5 +95,6 @@ int main(int argc, char** argv) {
   const ladder::Sizes sizes{"the product's MxNxK", /*quick=*/{256, 256, 512},
                             /*usual=*/{4096, 4096, 4096}, /*full=*/{4096, 4096, 4096},
                             /*longest_side=*/1 << 22};
-  return ladder::run({__FILE__, sizes}, argc, argv, run_lesson);
+  return ladder::run({__FILE__, sizes, {ladder::Option::parts({"ampere", "hopper"})}}, argc, argv,
+                     run_lesson);
 }

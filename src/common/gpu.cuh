@@ -62,8 +62,9 @@ struct Gpu {
   template <class Kernel>
   void allow_shared_bytes(Kernel* kernel, size_t bytes, size_t static_bytes = 0) const {
     const size_t most = properties.sharedMemPerBlockOptin, needed = bytes + static_bytes;
-    require(needed <= most, format("it needs %zu KiB of shared memory a block, and this GPU has %zu",
-                                   ceil_div(needed, 1024), most / 1024));
+    require(needed <= most,
+            format("it needs %zu KiB of shared memory a block, and this GPU has %zu",
+                   ceil_div(needed, 1024), most / 1024));
     CUDA_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                     static_cast<int>(bytes)));
   }

@@ -47,8 +47,9 @@ static __global__ void idle(long long cycles) {
   }
 }
 
-// For Experiment::before_each_run. A launch takes the host longer than a small kernel takes the GPU,
-// so the events would time the host. This occupies the GPU until the whole step is in its queue.
+// For Experiment::before_each_run. A launch takes the host longer than a small kernel takes the
+// GPU, so the events would time the host. This occupies the GPU until the whole step is in its
+// queue.
 inline void let_host_get_ahead() {
   constexpr long long about_50_microseconds = 100'000;
   if (!simulation::active) idle<<<1, 1>>>(about_50_microseconds);

@@ -8,8 +8,9 @@ for package in libpng-dev libsndfile1-dev; do
   has_package $package || { echo "needs $package" && exit 77; }
 done
 enter_small_course
+cp -r "$root/src/4_libraries/17_cufft" src/1_basics
 add_lesson 02_media $'-lpng\n// Optional: sndfile' '#include "../common/formats/png.hpp"
-#include "../common/formats/sound_file.hpp"
+#include "17_cufft/sound_file.hpp"
 int main(int argc, char** argv) try {
   if (argc > 2) ladder::read_sound(argv[2]);
   puts(ladder::png::encode({1, 1, 1, {0}}).substr(1, 3).c_str());

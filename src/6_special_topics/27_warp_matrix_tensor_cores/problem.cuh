@@ -76,13 +76,14 @@ class ProductProblem {
   }
 
   // An experiment on this problem, with its baseline already run.
-  ladder::Experiment experiment(ladder::Lesson& lesson, const std::string& name, const std::string& note = "") {
+  ladder::Experiment experiment(ladder::Lesson& lesson, const std::string& name,
+                                const std::string& note = "") {
     const std::string types = integers ? " i8, i32 sums" : " f16, f32 sums";
     const auto poison = [this] { CUDA_CHECK(cudaMemset(c_.data(), 0xff, c_.bytes())); };
     ladder::Work work = ladder::Work::flops(2.0 * m_ * n_ * k_);
     if (integers) work.unit = "TOP/s";
     ladder::Experiment result = lesson.experiment(name, shape_.text() + types + note, work,
-                                          {poison, [this] { return verify(); }});
+                                                  {poison, [this] { return verify(); }});
     result.baseline("cublasGemmEx", [this] { multiply_with_cublas(cublas_, product()); });
     return result;
   }
@@ -124,8 +125,9 @@ class ProductProblem {
     CUDA_CHECK(cudaMemcpy2D(c.data(), n_ * sizeof(Out), c_.data(), padded(n_) * sizeof(Out),
                             n_ * sizeof(Out), m_, cudaMemcpyDeviceToHost));
     constexpr double half_epsilon = 0x1p-10;
-    return ladder::compare(c, expected_,
-                   integers ? ladder::Tolerance{} : ladder::Tolerance{tensor_sum_error(k_), half_epsilon});
+    return ladder::compare(
+        c, expected_,
+        integers ? ladder::Tolerance{} : ladder::Tolerance{tensor_sum_error(k_), half_epsilon});
   }
 
   ladder::Shape shape_;

@@ -17,9 +17,9 @@
 inline constexpr int box_width = 64;         // halves in a swizzled row
 inline constexpr int swizzle_period = 1024;  // bytes; the hardware swizzles by address
 
-// Describes a matrix to the TMA, which then moves swizzled boxes of `box_rows` x 64 halves. It reads
-// zeros beyond the matrix's edges and drops writes there, but for the rest of a row's last 16 bytes.
-// Several `matrices` may lie one after another, each with edges of its own.
+// Describes a matrix to the TMA, which then moves swizzled boxes of `box_rows` x 64 halves. It
+// reads zeros beyond the matrix's edges and drops writes there, but for the rest of a row's last 16
+// bytes. Several `matrices` may lie one after another, each with edges of its own.
 template <class Half>
 CUtensorMap tensor_map(const Matrix<Half>& matrix, int box_rows, int matrices = 1) {
   const cuuint64_t cols = matrix.cols, rows = matrix.rows, row_bytes = matrix.pitch * sizeof(half);
