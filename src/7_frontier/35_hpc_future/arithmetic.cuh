@@ -1,4 +1,4 @@
-// Sums over lanes, and halves eight at a time.
+// Sums and maxima over lanes, and halves eight at a time.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -11,6 +11,15 @@ __device__ float sum_over_lanes(float value) {
 #pragma unroll
   for (int distance = lanes / 2; distance > 0; distance /= 2) {
     value += __shfl_xor_sync(all_lanes, value, distance);
+  }
+  return value;
+}
+
+template <int lanes = 32>
+__device__ float max_over_lanes(float value) {
+#pragma unroll
+  for (int distance = 1; distance < lanes; distance *= 2) {
+    value = fmaxf(value, __shfl_xor_sync(all_lanes, value, distance));
   }
   return value;
 }

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "../../common/lesson.cuh"
-#include "weights.cuh"
+#include "../../../common/lesson.cuh"
+#include "../decoding/weights.cuh"
 
 // mpirun and srun leave these in the environment. A lone process never starts MPI.
 inline bool started_as_several_ranks() {

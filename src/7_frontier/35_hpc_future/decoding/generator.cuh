@@ -1,4 +1,4 @@
-// Strings the kernels together: one pass over the prompt, then one for each new token.
+// Strings the kernels together: prefill, one pass over the prompt, and then decode, a pass a token.
 #pragma once
 
 #include <algorithm>
@@ -7,10 +7,14 @@
 #include <utility>
 #include <vector>
 
-#include "../../common/lesson.cuh"
-#include "attention.cuh"
-#include "decode_kernels.cuh"
+#include "../../../common/lesson.cuh"
+#include "../attention/flash.cuh"
+#include "../attention/plain.cuh"
+#include "cached_attention.cuh"
+#include "fused_gemv.cuh"
 #include "pass_kernels.cuh"
+#include "recording.cuh"
+#include "sampling.cuh"
 
 struct Request {
   std::vector<int> prompt;
@@ -18,7 +22,7 @@ struct Request {
   Sampling sampling;
 };
 
-enum class Prompt { plain, tensor_cores };
+enum class Prefill { plain, tensor_cores };
 // A merged graph overlaps its launches where the GPU can. It is for a single rank.
 enum class Decoding { plain, fused, graph, overlapped_graph, merged_graph };
 
@@ -49,15 +53,15 @@ class Generator {
   std::function<void(float* values, size_t count, cudaStream_t)> add_up_ranks = [](float*, size_t,
                                                                                    cudaStream_t) {};
 
-  void generate(Prompt prompt, Decoding decoding) {
-    if (prompt == Prompt::tensor_cores) gpu_.require_sm(80, "cp.async");
+  void generate(Prefill prefill, Decoding decoding) {
+    if (prefill == Prefill::tensor_cores) gpu_.require_sm(80, "cp.async");
     ladder::require(decoding != Decoding::overlapped_graph || can_overlap(gpu_),
                     "it needs sm_90 and CUDA 12.3");
 
-    // The prompt fills the cache. Its last token is left to be the first that is decoded.
+    // Prefill fills the KV cache. The prompt's last token is left to be the first that is decoded.
     if (last_prompt_ > 0) {
       embed_tokens<<<last_prompt_, 128, 0, stream_>>>(text(), 0, state_.data());
-      run_layers(0, last_prompt_, prompt);
+      run_layers(0, last_prompt_, prefill);
     }
     embed_tokens<<<1, 128, 0, stream_>>>(text(), last_prompt_, state_.data());
     const bool in_graph = decoding != Decoding::plain && decoding != Decoding::fused;
@@ -68,8 +72,7 @@ class Generator {
       } else if (decoding == Decoding::fused) {
         decode_fused(/*overlap=*/false, /*merge=*/false);
       } else {
-        const int tokens = std::min(stride, end - position);
-        CUDA_CHECK(cudaGraphLaunch(graph(tokens, decoding), stream_));
+        decode_in_graph(std::min(stride, end - position), decoding);
       }
     }
   }
@@ -87,14 +90,14 @@ class Generator {
   std::vector<float> logits() const { return logits_.download(); }
 
  private:
-  void run_layers(int first, int rows, Prompt kernels) {
+  void run_layers(int first, int rows, Prefill kernels) {
     for (size_t i = 0; i < weights_.layers.size(); ++i) {
       const Layer& layer = weights_.layers[i];
       const StoreQkv qkv = cache_of(i);
       const Attention job{qkv.queries, qkv.keys,       qkv.values, attended_.data(),
                           1,           weights_.heads, rows,       first};
       multiply(normalised(layer.attention_norm, rows), first, rows, layer.qkv, qkv, kernels);
-      if (kernels == Prompt::tensor_cores) {
+      if (kernels == Prefill::tensor_cores) {
         launch_flash_attention<Flash<head_size, 1>>(gpu_, job, stream_);
       } else {
         launch_plain_attention<head_size>(job, stream_);
@@ -109,9 +112,9 @@ class Generator {
   }
 
   void decode_plain(int position) {
-    run_layers(position, 1, Prompt::plain);
+    run_layers(position, 1, Prefill::plain);
     multiply(normalised(weights_.final_norm, 1), position, 1, weights_.embedding, place_bid(),
-             Prompt::plain);
+             Prefill::plain);
     append_winner<<<1, bid_slots, 0, stream_>>>(text(), bids_.data(), state_.data());
   }
 
@@ -122,7 +125,7 @@ class Generator {
     bool under_way = false;
     const auto fused = [&](auto tile, auto input, const Linear& layer, auto epilogue) {
       using Tile = decltype(tile);
-      launch(multiply_fused<Tile, decltype(input), decltype(epilogue)>,
+      launch(gemv_fused<Tile, decltype(input), decltype(epilogue)>,
              ladder::ceil_div(layer.outputs, Tile::rows), Tile::threads, stream_,
              std::exchange(under_way, true) && overlap, input, layer, position_.data(), epilogue);
     };
@@ -149,18 +152,11 @@ class Generator {
     launch(append_winner, 1, bid_slots, stream_, overlap, text(), bids_.data(), state);
   }
 
-  cudaGraphExec_t graph(int tokens, Decoding decoding) {
-    auto& executable = graphs_[{tokens, decoding}];
-    if (!executable.get()) {
+  void decode_in_graph(int tokens, Decoding decoding) {
+    recordings_[{tokens, decoding}].play(stream_, [&] {
       const bool overlap = decoding != Decoding::graph && can_overlap(gpu_);
-      const bool merge = decoding == Decoding::merged_graph;
-      ladder::Owner<cudaGraph_t, cudaGraphDestroy> captured;
-      CUDA_CHECK(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
-      for (int i = 0; i < tokens; ++i) decode_fused(overlap, merge);
-      CUDA_CHECK(cudaStreamEndCapture(stream_, captured.receive()));
-      CUDA_CHECK(cudaGraphInstantiate(executable.receive(), captured, 0));
-    }
-    return executable;
+      for (int i = 0; i < tokens; ++i) decode_fused(overlap, decoding == Decoding::merged_graph);
+    });
   }
 
   const half* normalised(const Norm& norm, int rows) {
@@ -170,13 +166,12 @@ class Generator {
 
   template <class Epilogue>
   void multiply(const half* in, int first, int rows, const Linear& layer, Epilogue finish,
-                Prompt kernels) {
-    if (kernels == Prompt::tensor_cores) {
+                Prefill kernels) {
+    if (kernels == Prefill::tensor_cores) {
       const dim3 grid(layer.outputs / 16, ladder::ceil_div(rows, 16));
       multiply_wmma<<<grid, 32, 0, stream_>>>(in, rows, layer, finish);
     } else {
-      const dim3 block(plain_lanes, 16), grid(ladder::ceil_div(layer.outputs, block.y), rows);
-      multiply_plain<<<grid, block, 0, stream_>>>(in, layer, first, finish);
+      launch_plain_gemv(in, first, rows, layer, finish, stream_);
     }
   }
 
@@ -210,5 +205,5 @@ class Generator {
   ladder::DeviceBuffer<half> normalised_ = zero_rows(width_), queries_ = zero_rows(own_width_),
                              attended_ = zero_rows(own_width_), hidden_ = zero_rows(4 * own_width_);
   ladder::Stream stream_;
-  std::map<std::pair<int, Decoding>, ladder::Owner<cudaGraphExec_t, cudaGraphExecDestroy>> graphs_;
+  std::map<std::pair<int, Decoding>, Recording> recordings_;
 };

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "model/gpt2.hpp"
-#include "../../common/owners.cuh"
+#include "../../../common/owners.cuh"
+#include "../model/gpt2.hpp"
 
 using ladder::gpt2::head_size;
 

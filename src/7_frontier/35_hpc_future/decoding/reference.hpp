@@ -5,28 +5,15 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
-#include <thread>
 #include <vector>
 
-#include "model/gpt2.hpp"
-#include "../../common/random.hpp"
+#include "../../../common/random.hpp"
+#include "../attention/reference.hpp"
+#include "../model/gpt2.hpp"
 
 namespace gpt2 = ladder::gpt2;
 
 namespace on_cpu {
-
-using Rows = std::vector<std::vector<float>>;  // one a token
-
-template <class Body>
-void for_each_in_parallel(size_t count, const Body& body) {
-  std::vector<std::thread> workers(std::clamp(std::thread::hardware_concurrency(), 1u, 16u));
-  for (size_t part = 0, parts = workers.size(); part < parts; ++part) {
-    workers[part] = std::thread([&body, count, part, parts] {
-      for (size_t i = count * part / parts; i < count * (part + 1) / parts; ++i) body(i);
-    });
-  }
-  for (std::thread& worker : workers) worker.join();
-}
 
 // Sixteen separate sums let the compiler use vector instructions.
 inline float dot(const float* a, const float* b, int length) {
@@ -58,24 +45,6 @@ inline Rows normalise(Rows rows, const gpt2::Norm& norm, float epsilon) {
   return rows;
 }
 
-// A mean of the first `count` values, weighted by how well their keys match the query. `key` and
-// `value` give element i of token t.
-template <class Key, class Value>
-std::vector<float> attend(const std::vector<float>& query, size_t count, Key key, Value value) {
-  std::vector<double> scores(count), sums(query.size());
-  for (size_t t = 0; t < count; ++t) {
-    for (size_t i = 0; i < query.size(); ++i) scores[t] += query[i] * key(t, i);
-    scores[t] /= std::sqrt(query.size());
-  }
-  const double peak = *std::max_element(scores.begin(), scores.end());
-  double total = 0;
-  for (double& score : scores) total += score = std::exp(score - peak);
-  for (size_t t = 0; t < count; ++t) {
-    for (size_t i = 0; i < query.size(); ++i) sums[i] += scores[t] / total * value(t, i);
-  }
-  return {sums.begin(), sums.end()};
-}
-
 // In each head, a token attends to itself and to the tokens before it.
 inline Rows self_attention(const Rows& qkv, int width) {
   Rows out(qkv.size(), std::vector<float>(width));
@@ -105,6 +74,16 @@ inline void add(Rows& to, const Rows& change) {
   }
 }
 
+inline void add_attention(Rows& state, const gpt2::Layer& layer, float epsilon) {
+  const Rows qkv = multiply(normalise(state, layer.attention_norm, epsilon), layer.qkv);
+  add(state, multiply(self_attention(qkv, layer.project.inputs), layer.project));
+}
+
+inline void add_mlp(Rows& state, const gpt2::Layer& layer, float epsilon) {
+  const Rows hidden = gelu(multiply(normalise(state, layer.mlp_norm, epsilon), layer.expand));
+  add(state, multiply(hidden, layer.contract));
+}
+
 // For each of the last `count` tokens, a score for every token that could follow it.
 inline Rows logits(const gpt2::Checkpoint& model, const std::vector<int>& tokens, int count) {
   const int width = model.config.width;
@@ -116,10 +95,8 @@ inline Rows logits(const gpt2::Checkpoint& model, const std::vector<int>& tokens
     }
   }
   for (const gpt2::Layer& layer : model.layers) {
-    const Rows qkv = multiply(normalise(state, layer.attention_norm, epsilon), layer.qkv);
-    add(state, multiply(self_attention(qkv, width), layer.project));
-    const Rows hidden = gelu(multiply(normalise(state, layer.mlp_norm, epsilon), layer.expand));
-    add(state, multiply(hidden, layer.contract));
+    add_attention(state, layer, epsilon);
+    add_mlp(state, layer, epsilon);
   }
   state.erase(state.begin(), state.end() - count);
   return multiply(normalise(state, model.final_norm, epsilon), model.embedding);

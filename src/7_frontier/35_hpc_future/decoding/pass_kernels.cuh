@@ -3,7 +3,8 @@
 
 #include <mma.h>
 
-#include "arithmetic.cuh"
+#include "../../../common/shape.hpp"
+#include "../arithmetic.cuh"
 #include "epilogues.cuh"
 #include "weights.cuh"
 
@@ -47,9 +48,9 @@ __global__ void normalise_rows(const float* state, Norm norm, half* out, int wid
 
 constexpr int plain_lanes = 8;
 
-// Eight lanes for each result, so every token reads all the weights for itself.
+// A GEMV for each token, so every one reads all the weights for itself. Eight lanes share a row.
 template <class Epilogue>
-__global__ void multiply_plain(const half* in, Linear layer, int first, Epilogue finish) {
+__global__ void gemv_plain(const half* in, Linear layer, int first, Epilogue finish) {
   const int row = blockIdx.y, column = blockIdx.x * blockDim.y + threadIdx.y;
   float sum = 0;
   if (column < layer.outputs) {
@@ -61,6 +62,14 @@ __global__ void multiply_plain(const half* in, Linear layer, int first, Epilogue
   if (column < layer.outputs && threadIdx.x == 0) {
     finish({row, first + row, column}, sum + layer.bias[column]);
   }
+}
+
+// The pass has `rows` tokens, of which the first is at position `first` in the text.
+template <class Epilogue>
+void launch_plain_gemv(const half* in, int first, int rows, const Linear& layer, Epilogue finish,
+                       cudaStream_t stream = nullptr) {
+  const dim3 block(plain_lanes, 16), grid(ladder::ceil_div(layer.outputs, block.y), rows);
+  gemv_plain<<<grid, block, 0, stream>>>(in, layer, first, finish);
 }
 
 // Lesson 27's first WMMA kernel: a warp for 16 tokens by 16 outputs. `in` is padded to whole tiles.

@@ -1,57 +1,12 @@
-// What becomes of a matrix product's result while it is still in a register. Each product kernel
-// takes one of these, so none of them needs a launch of its own.
+// Choosing the next token on the GPU, so that the host never has to wait for one.
 #pragma once
-
-#include <cuda_fp16.h>
 
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 
-struct Place {
-  int row;       // among the tokens of this pass
-  int position;  // in the whole text
-  int column;
-};
-
-// A query is used at once. A key and a value go into the cache, for all later tokens to read.
-struct StoreQkv {
-  half *queries, *keys, *values;
-  int width;
-
-  __device__ void operator()(Place at, float result) const {
-    const int part = (at.column >= width) + (at.column >= 2 * width);
-    half* matrix = part == 0 ? queries : part == 1 ? keys : values;
-    const int row = part == 0 ? at.row : at.position;
-    matrix[row * width + at.column - part * width] = __float2half(result);
-  }
-};
-
-struct StoreGelu {
-  half* hidden;
-  int width;
-
-  __device__ void operator()(Place at, float x) const {
-    const float gate = (1 + tanhf(0.7978846f * (x + 0.044715f * x * x * x))) / 2;
-    hidden[at.row * width + at.column] = __float2half(x * gate);
-  }
-};
-
-// Nothing contends for the atomic: it spares the thread the wait for a load. When ranks add up
-// their states, the old state must count once, so all ranks but the first drop it.
-struct AddToState {
-  float* state;
-  int width;
-  bool keep_old;
-
-  __device__ void operator()(Place at, float result) const {
-    if (keep_old) {
-      atomicAdd(&state[at.row * width + at.column], result);
-    } else {
-      state[at.row * width + at.column] = result;
-    }
-  }
-};
+#include "dependent_launch.cuh"
+#include "pass_kernels.cuh"
 
 // Add Gumbel noise to each logit and take the highest. With no sum and no sort, that draws from
 // softmax(logits / temperature). At temperature 0 it is the greedy choice.
@@ -73,6 +28,7 @@ struct Sampling {
 using Bid = unsigned long long;
 constexpr int bid_slots = 256;  // one address would make all the atomics queue
 
+// The epilogue of the product that makes the logits.
 struct PlaceBid {
   float* logits;  // kept only so that they can be checked
   Bid* bids;
@@ -86,3 +42,21 @@ struct PlaceBid {
     atomicMax(&bids[at.column % bid_slots], Bid{ordered} << 32 | ~static_cast<unsigned>(at.column));
   }
 };
+
+// A token's last kernel: takes the highest bid, appends that token and prepares the next pass.
+__global__ void append_winner(Text text, Bid* bids, float* state) {
+  __shared__ Bid warp_best[bid_slots / 32];
+  const int next = *text.position + 1;
+  wait_for_earlier_kernels();
+  Bid best = bids[threadIdx.x];
+  bids[threadIdx.x] = 0;
+  for (int distance = 16; distance > 0; distance /= 2) {
+    best = max(best, __shfl_xor_sync(all_lanes, best, distance));
+  }
+  if (threadIdx.x % 32 == 0) warp_best[threadIdx.x / 32] = best;
+  __syncthreads();
+  for (const Bid other : warp_best) best = max(best, other);
+  const int token = static_cast<int>(~static_cast<unsigned>(best));
+  text.embed(token, next, state);
+  if (threadIdx.x == 0) text.tokens[next] = token, *text.position = next;
+}
