@@ -80,6 +80,8 @@ macro(ladder_find_libraries)
   file(WRITE "${PROJECT_BINARY_DIR}/libraries.txt" "")
   ladder_library(cublas IN_TOOLKIT HEADERS cublas_v2.h LINKS cublas
                  FIX "install the toolkit's libcublas-dev")
+  ladder_library(cublaslt IN_TOOLKIT HEADERS cublasLt.h LINKS cublasLt
+                 FIX "install the toolkit's libcublas-dev")
   foreach(name cufft curand cusparse)
     ladder_library(${name} IN_TOOLKIT HEADERS ${name}.h LINKS ${name}
                    FIX "install the toolkit's lib${name}-dev")

@@ -25,7 +25,7 @@ struct Work {
 
   double amount;
   std::string unit;
-  double bytes_moved;  // zero where memory traffic is not the measure
+  double bytes_moved;  // for the cache mark; zero where it is not known
 };
 
 struct Timing {

@@ -1,6 +1,7 @@
 // For experiments that run at many shapes, some of them over in microseconds.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -53,6 +54,22 @@ static __global__ void idle(long long cycles) {
 inline void let_host_get_ahead() {
   constexpr long long about_50_microseconds = 100'000;
   if (!simulation::active) idle<<<1, 1>>>(about_50_microseconds);
+}
+
+// Autotuning: the index of the quickest way to do a job. The simulator, with no clock, takes the
+// first.
+inline size_t fastest_of(const std::vector<Action>& ways) {
+  if (simulation::active) return 0;
+  // Taking turns gives each its share of the moments when the GPU is warm, and its clock is low.
+  constexpr int turns = 3, samples_a_turn = 3;
+  std::vector<double> total_ms(ways.size());
+  for (int turn = 0; turn < turns; ++turn) {
+    for (size_t i = 0; i < ways.size(); ++i) {
+      const auto samples = take_samples(samples_a_turn, ways[i], let_host_get_ahead, Clock::events);
+      total_ms[i] += Timing::of(samples).median_ms;
+    }
+  }
+  return std::min_element(total_ms.begin(), total_ms.end()) - total_ms.begin();
 }
 
 }  // namespace ladder

@@ -75,15 +75,22 @@ class ProductProblem {
     return {{a_.data(), m, k, in_pitch}, {b_.data(), n, k, in_pitch}, {c_.data(), m, n, out_pitch}};
   }
 
-  // An experiment on this problem, with its baseline already run.
-  ladder::Experiment experiment(ladder::Lesson& lesson, const std::string& name,
-                                const std::string& note = "") {
+  // An experiment on this problem, with no rows yet.
+  ladder::Experiment empty_experiment(ladder::Lesson& lesson, const std::string& name,
+                                      const std::string& note = "") {
     const std::string types = integers ? " i8, i32 sums" : " f16, f32 sums";
-    const auto poison = [this] { CUDA_CHECK(cudaMemset(c_.data(), 0xff, c_.bytes())); };
     ladder::Work work = ladder::Work::flops(2.0 * m_ * n_ * k_);
     if (integers) work.unit = "TOP/s";
-    ladder::Experiment result = lesson.experiment(name, shape_.text() + types + note, work,
-                                                  {poison, [this] { return verify(); }});
+    work.bytes_moved = a_.bytes() + b_.bytes() + c_.bytes();
+    const auto poison = [this] { CUDA_CHECK(cudaMemset(c_.data(), 0xff, c_.bytes())); };
+    return lesson.experiment(name, shape_.text() + types + note, work,
+                             {poison, [this] { return verify(); }});
+  }
+
+  // The same, with cuBLAS already run as its baseline.
+  ladder::Experiment experiment(ladder::Lesson& lesson, const std::string& name,
+                                const std::string& note = "") {
+    ladder::Experiment result = empty_experiment(lesson, name, note);
     result.baseline("cublasGemmEx", [this] { multiply_with_cublas(cublas_, product()); });
     return result;
   }

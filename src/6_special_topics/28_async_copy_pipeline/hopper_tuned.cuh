@@ -17,6 +17,19 @@ struct TensorMaps {
 };
 
 template <class T>
+TensorMaps maps_of(const HalfProduct& product) {
+  return {tensor_map(product.a, 128), tensor_map(product.b, T::width / T::cluster),
+          tensor_map(product.c, 16)};
+}
+
+// The TMA must fetch a map before its first box, which would otherwise wait for it.
+__device__ inline void prefetch(const TensorMaps& maps) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&maps.a));
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&maps.b));
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&maps.c));
+}
+
+template <class T>
 struct TunedRing {
   Stage<128, T::width> stages[T::stages];
   Tile<16> buffers[8][2];
@@ -68,52 +81,78 @@ __device__ void produce(TunedRing<T>& ring, const TensorMaps& maps, TileOrder or
   for (int i = 0; i < T::stages; ++i, at.advance()) ring.empty[at.slot].wait(at.parity ^ 1);
 }
 
+// One warp's share of the multiplying.
 template <class T>
-__device__ void consume(TunedRing<T>& ring, const CUtensorMap& c_map, TileOrder order, int slices,
-                        int warp) {
+struct Consumer {
+  static constexpr int boxes = T::width / 64;
+
+  TunedRing<T>& ring;
+  const CUtensorMap& c_map;
+  int warp;
+
   float sums[T::width / 2] = {};
-  Cursor<T::stages> at;
-  int previous_slot = 0;
-  const auto multiply_slice = [&](int slice) {
+  uint32_t kept[T::width / 4] = {};  // the tile before, rounded to halves
+  Corner destination = {};
+  bool is_keeping = false;
+  Cursor<T::stages> at = {};
+  int previous_slot = 0, boxes_sent = 0;
+
+  // A box of the tile before leaves behind each of this tile's first slices.
+  __device__ void multiply(int slices) {
+    int slice = 0;
+#pragma unroll
+    for (int box = 0; box < boxes; ++box) {
+      if (slice < slices) multiply_slice(slice++);
+      if (is_keeping) send(box);
+    }
+    is_keeping = false;
+#pragma unroll 1
+    for (; slice < slices; ++slice) multiply_slice(slice);
+    wait_for_sums(sums);
+    ring.release(previous_slot);
+  }
+
+  __device__ void keep_for(Corner corner) {
+#pragma unroll
+    for (int i = 0; i < T::width / 4; ++i) kept[i] = pack_halves(sums[2 * i], sums[2 * i + 1]);
+    destination = corner;
+    is_keeping = true;
+  }
+
+  __device__ void finish() {
+#pragma unroll
+    for (int box = 0; box < boxes; ++box) {
+      if (is_keeping) send(box);
+    }
+    wait_for_stores<0>();
+  }
+
+  __device__ void multiply_slice(int slice) {
     ring.full[at.slot].wait(at.parity);
     start_multiplying(sums, ring.stages[at.slot], warp, /*add=*/slice > 0);
     wait_for_wgmmas<1>();
     if (slice > 0) ring.release(previous_slot);
     previous_slot = at.slot;
     at.advance();
-  };
-
-  constexpr int boxes = T::width / 64;
-  static_assert(boxes % 2 == 0, "the two buffers must be used strictly in turn");
-  uint32_t finished[T::width / 4] = {};  // the tile before, rounded to halves
-  Corner destination{};
-  bool has_finished = false;
-  const auto send = [&](int box) {
-    send_box(&finished[16 * box], ring.buffers[warp][box % 2], c_map,
-             {destination.row, destination.col + 64 * box});
-  };
-
-  for (int tile = blockIdx.x / T::cluster; tile < order.count(); tile += gridDim.x / T::cluster) {
-    int slice = 0;
-#pragma unroll
-    for (int box = 0; box < boxes; ++box) {  // one box leaves behind each of the first slices
-      if (slice < slices) multiply_slice(slice++);
-      if (has_finished) send(box);
-    }
-#pragma unroll 1
-    for (; slice < slices; ++slice) multiply_slice(slice);
-    wait_for_sums(sums);
-    ring.release(previous_slot);
-
-#pragma unroll
-    for (int i = 0; i < T::width / 4; ++i) finished[i] = pack_halves(sums[2 * i], sums[2 * i + 1]);
-    destination = order.corner(tile);
-    destination.row += blockIdx.x % T::cluster * 128 + 16 * warp;
-    has_finished = true;
   }
-#pragma unroll
-  for (int box = 0; box < boxes; ++box) send(box);
-  wait_for_stores<0>();
+
+  __device__ void send(int box) {
+    send_box(&kept[16 * box], ring.buffers[warp][boxes_sent++ & 1], c_map,
+             {destination.row, destination.col + 64 * box});
+  }
+};
+
+template <class T>
+__device__ void consume(TunedRing<T>& ring, const CUtensorMap& c_map, TileOrder order, int slices,
+                        int warp) {
+  const int top = blockIdx.x % T::cluster * 128 + 16 * warp;
+  Consumer<T> consumer{ring, c_map, warp};
+  for (int tile = blockIdx.x / T::cluster; tile < order.count(); tile += gridDim.x / T::cluster) {
+    consumer.multiply(slices);
+    const Corner corner = order.corner(tile);
+    consumer.keep_for({corner.row + top, corner.col});
+  }
+  consumer.finish();
 }
 
 // The producer now has a whole warpgroup, because only a warpgroup can hand its registers over.
@@ -123,6 +162,7 @@ __global__ void __launch_bounds__(384, 1)
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   auto& ring = aligned_shared_memory<TunedRing<T>>();
   if (threadIdx.x == 0) ring.init();
+  if (threadIdx.x == 256) prefetch(maps);
   T::cluster > 1 ? sync_cluster() : __syncthreads();
 
   // The shuffle shows the compiler that all lanes agree, so it can keep one copy for the warp.
@@ -149,7 +189,6 @@ void launch_tuned(const ladder::Gpu& gpu, const HalfProduct& product) {
   // The order counts a cluster's tiles as one tall tile.
   const TileOrder order(product.c, 128 * T::cluster, T::width, /*band_tiles=*/16 / T::cluster);
   launch.gridDim = T::cluster * order.persistent_blocks(resident);
-  const TensorMaps maps{tensor_map(product.a, 128), tensor_map(product.b, T::width / T::cluster),
-                        tensor_map(product.c, 16)};
-  CUDA_CHECK(cudaLaunchKernelEx(&launch, kernel, maps, order, tiles_in(product.a.cols, 64)));
+  CUDA_CHECK(cudaLaunchKernelEx(&launch, kernel, maps_of<T>(product), order,
+                                tiles_in(product.a.cols, 64)));
 }

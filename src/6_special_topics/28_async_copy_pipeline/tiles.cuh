@@ -25,15 +25,18 @@ struct Corner {
   int row, col;
 };
 
+__device__ inline void store_pair(half* to, const float* pair) {
+  *reinterpret_cast<half2*>(to) = __floats2half2_rn(pair[0], pair[1]);
+}
+__device__ inline void store_pair(float* to, const float* pair) {
+  *reinterpret_cast<float2*>(to) = {pair[0], pair[1]};
+}
+
 // Writes a warp's 16 x 8 sums. A lane holds two neighbours in one row, and the two 8 rows below.
-__device__ inline void store_fragment(const Matrix<half>& c, Corner corner, const float* sums) {
+template <class T>
+__device__ void store_fragment(const Matrix<T>& c, Corner corner, const float* sums) {
   const int lane = threadIdx.x % 32;
   const int row = corner.row + lane / 4, col = corner.col + lane % 4 * 2;
-#pragma unroll
-  for (int i = 0; i < 2; ++i) {
-    if (c.has(row + 8 * i, col)) {
-      *reinterpret_cast<half2*>(c.at(row + 8 * i, col)) =
-          __floats2half2_rn(sums[2 * i], sums[2 * i + 1]);
-    }
-  }
+  if (c.has(row, col)) store_pair(c.at(row, col), &sums[0]);
+  if (c.has(row + 8, col)) store_pair(c.at(row + 8, col), &sums[2]);
 }
