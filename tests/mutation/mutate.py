@@ -32,10 +32,7 @@ class Run:
     alone: bool = False  # whether the mutated kernels need no others to have run
 
 
-# A block needs four tiles of several keys before a missing release stops its ring.
-ATTENTION = Run("--plain --tokens 1 --size 385", last_step="warpgroups take turns", alone=True)
-
-# By file, or else by lesson.
+# By file, or else by folder, or else by lesson.
 RUNS = {
     "07": Run("--size 1024"),
     # With fewer slabs, the neighbour above is also the one below.
@@ -44,10 +41,9 @@ RUNS = {
     "28": Run("--size 257x8x320", last_step="narrow tiles", alone=True),
     "35": Run("--prompt And --tokens 1"),
     "pass_kernels.cuh": Run("--prompt And, --tokens 1"),
-    "attention.cuh": ATTENTION,
-    "hopper.cuh": ATTENTION,
-    "hopper_attention.cuh": ATTENTION,
-    "hopper_products.cuh": ATTENTION,
+    "chain.cuh": Run("--part decoding", last_step="programmatic dependent launch"),
+    # A block needs four tiles of several keys before a missing release stops its ring.
+    "attention": Run("--part attention --size 385", last_step="warpgroups take turns", alone=True),
 }
 
 
@@ -98,19 +94,17 @@ class Lesson:
         self.number = source.name[:2]
         self.program = program
         self.device_code = DeviceCode(program)
-        files = [source, *sorted(source.with_suffix("").glob("*.cuh"))]
+        files = [source, *sorted(source.with_suffix("").rglob("*.cuh"))]
         self.removals = [removal for file in files for removal in removals_in(file)]
-        # The kit's wrappers go where the lesson calls them, but its store_box() hides a commit.
-        if self.number == "35":
-            files.append(source.parents[1] / "common/hopper.cuh")
-            self.removals += removals_in(files[-1], (Kind.INSTRUCTION,))
         self.functions = [function for file in files for function in functions_in(file)]
 
     def finding_without(self, removal: Removal) -> str | None:
-        run = RUNS.get(removal.function.file.name, RUNS.get(self.number, Run()))
+        file = removal.function.file
+        keys = file.name, file.parent.name, self.number
+        run = next((RUNS[key] for key in keys if key in RUNS), Run())
         return_addresses = check_unmutated(self.program, run)
         if removal.kind is Kind.HOST_CALL:
-            skip = return_addresses.get((removal.function.file, removal.line), "")
+            skip = return_addresses.get((file, removal.line), "")
             last_line = output_of(self.program, run, {"MUTATION_SKIP": skip})[-1]
         else:
             statements = self.device_code.statements_of(removal)

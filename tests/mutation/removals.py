@@ -75,11 +75,11 @@ def functions_in(file: Path) -> Iterator[Function]:
         yield Function(found[1], file, lines, words)
 
 
-def removals_in(file: Path, kinds: tuple[Kind, ...] = tuple(Kind)) -> Iterator[Removal]:
+def removals_in(file: Path) -> Iterator[Removal]:
     code = code_of(file)
     functions = list(functions_in(file))
     seen: Counter[str] = Counter()
-    for kind in kinds:
+    for kind in Kind:
         for found in re.finditer(kind.value, code, re.VERBOSE):
             margin = code.rfind("\n", 0, found.start())
             owner = OWNER.search(code, margin, found.start())

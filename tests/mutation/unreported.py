@@ -67,11 +67,15 @@ UNREPORTED: dict[str, dict[str, list[str]]] = {
     },
     "35": {
         "it is there for speed only": [
-            "decode_kernels.cuh: multiply_fused: let_next_kernel_start()",
-            "decode_kernels.cuh: attend_cached: let_next_kernel_start()",
-            "decode_kernels.cuh: attend_and_project: let_next_kernel_start()",
-            "hopper_attention.cuh: consume: shared.turns[warpgroup].wait(turn++ & 1)",
+            "chain.cuh: gemv_768: let_next_kernel_start()",
+            "fused_gemv.cuh: gemv_fused: let_next_kernel_start()",
+            "cached_attention.cuh: attend_cached: let_next_kernel_start()",
+            "cached_attention.cuh: attend_and_project: let_next_kernel_start()",
+            "ping_pong.cuh: consume: shared.turns[warpgroup].wait(turn++ & 1)",
         ],
-        INIT_FENCE: ["hopper_attention.cuh: attend_hopper: hopper::fence_for_tma()"],
+        INIT_FENCE: [
+            "hopper.cuh: attend_wgmma: fence_for_tma()",
+            "ping_pong.cuh: attend_specialised: fence_for_tma()",
+        ],
     },
 }
