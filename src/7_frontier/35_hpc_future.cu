@@ -23,15 +23,10 @@
 void run_lesson(ladder::Lesson& lesson, Ranks& ranks) {
   if (started_as_several_ranks()) return continue_prompt_on_ranks(lesson, ranks);
 
-  const ladder::Options& options = lesson.options();
   std::optional<Continuation> continuation;
-  if (lesson.runs("decoding")) continuation.emplace(lesson);
-  for (const char* name :
-       {"--model", "--prompt", "--tokens", "--temperature", "--seed", "--plain", "--logits"}) {
-    if (continuation || !options.has(name)) continue;
-    throw ladder::BadInput(ladder::format("%s is for --part decoding, or for several ranks", name));
-  }
-  if (options.has("--model") || options.has("--prompt")) {
+  if (lesson.runs("decoding")) continuation.emplace(lesson);  // a bad file stops all the parts
+  if (lesson.options().has("--model") || lesson.options().has("--prompt")) {
+    if (!continuation) throw ladder::BadInput("--part gpus needs mpirun to continue a prompt");
     return continue_prompt(lesson, *continuation);
   }
 
@@ -44,8 +39,13 @@ int main(int argc, char** argv) {
   using ladder::Option;
   const ladder::Sizes sizes{"the tokens in the attention experiment", /*quick=*/{80},
                             /*usual=*/{1024}, /*full=*/{4096}, /*longest_side=*/16384};
+  const std::vector<std::string> about_text = {"--model", "--prompt", "--tokens", "--temperature",
+                                               "--seed",  "--plain",  "--logits"};
   const std::vector<Option> options = {
-      Option::parts({"attention", "decoding", "gpus"}),
+      Option::parts({"attention", "decoding", "gpus"})
+          .uses("attention", {"--size"})
+          .uses("decoding", about_text)
+          .uses("gpus", about_text),
       Option::folder("--model", "a GPT-2 folder from Hugging Face", "tiny_gpt2",
                      {"config.json", "model.safetensors", "generation_config.json", "vocab.json",
                       "merges.txt", "tokenizer.json", "tokenizer_config.json",

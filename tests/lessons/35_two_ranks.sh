@@ -24,6 +24,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rs
 job=(timeout -k 2 30 mpirun --oversubscribe --bind-to none)
 
 expect 2 "3 ranks cannot share 2 heads" "${job[@]}" -n 3 "$lesson"
+expect 2 "several ranks run only --part gpus" "${job[@]}" -n 2 "$lesson" --part attention
 
 request=(--prompt "And the king said unto" --tokens 8)
 alone=$("$lesson" "${request[@]}")

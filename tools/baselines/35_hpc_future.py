@@ -156,19 +156,23 @@ def main() -> int:
                 flush=True,
             )
 
-    ours = fastest("attention")
-    flash = attention_row(ours, "PyTorch flash backend", SDPBackend.FLASH_ATTENTION)
-    insert([row["experiment"] for row in rows].index("attention"), [flash | {"baseline": True}])
-    try:
-        ours = ours | {"experiment": "attention_cudnn"}
-        cudnn = attention_row(ours, "PyTorch cuDNN backend", SDPBackend.CUDNN_ATTENTION)
-        insert(len(rows), [cudnn | {"baseline": True}, ours])
-    except RuntimeError as error:
-        print(f"PyTorch's cuDNN backend is left out: {error}", file=sys.stderr)
-    try:
-        insert(len(rows), generation_rows(fastest("decode")))
-    except ImportError as error:
-        print(f"transformers is left out: {error}", file=sys.stderr)
+    # A run with --part has only that part's rows.
+    experiments = [row["experiment"] for row in rows]
+    if "attention" in experiments:
+        ours = fastest("attention")
+        flash = attention_row(ours, "PyTorch flash backend", SDPBackend.FLASH_ATTENTION)
+        insert(experiments.index("attention"), [flash | {"baseline": True}])
+        try:
+            ours = ours | {"experiment": "attention_cudnn"}
+            cudnn = attention_row(ours, "PyTorch cuDNN backend", SDPBackend.CUDNN_ATTENTION)
+            insert(len(rows), [cudnn | {"baseline": True}, ours])
+        except RuntimeError as error:
+            print(f"PyTorch's cuDNN backend is left out: {error}", file=sys.stderr)
+    if "decode" in experiments:
+        try:
+            insert(len(rows), generation_rows(fastest("decode")))
+        except ImportError as error:
+            print(f"transformers is left out: {error}", file=sys.stderr)
     return 0 if all(row["verified"] for row in added) else 1
 
 

@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(128) attend_mma([[maybe_unused]] Attention job
         mma_16x8x16(scores[j], a, b);
         mma_16x8x16(scores[j + 1], a, b + 2);
       }
-    }
+    }  // a lane now has 16 scores
 
     // Phase 2, soften: a lane has a quarter of each of two rows.
     for (int r = 0; r < 2; ++r) {
@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(128) attend_mma([[maybe_unused]] Attention job
           total[r] += scores[j][e];
         }
       }
-    }
+    }  // the scores are now weights
 
     // Phase 3, gather: sums += weights * v, which sums along the keys.
 #pragma unroll
@@ -92,6 +92,7 @@ __global__ void __launch_bounds__(128) attend_mma([[maybe_unused]] Attention job
     __syncthreads();  // every warp has left these tiles
   }
 
+  // Only now do the four lanes of a row add up their totals.
   for (int r = 0; r < 2; ++r) {
     const float row_total = sum_over_lanes<4>(total[r]);
     const int query = upper_query + 8 * r;
