@@ -1,9 +1,10 @@
-// Grey, the 3 x 3 median, and histogram equalisation.
+// Part 2: grey, the 3 x 3 median, and histogram equalisation.
 #pragma once
 
+#include "album.cuh"
+#include "pictures.hpp"
 #include "plane.cuh"
-
-using Grey = uint8_t;
+#include "reference.hpp"
 
 // BT.601's weights. Colours have been multiplied by alpha, so adding what alpha lacks lays the
 // pixel on white paper.
@@ -51,7 +52,7 @@ __device__ int median_at(const Source& source, int x, int y) {
   return middle_of(low, middle_of(middles[0], middles[1], middles[2]), high);
 }
 
-// Step 2: no branches, whatever the data.
+// Step 2: a selection network, which has no branches whatever the data.
 __global__ void median_min_max(Plane<Grey> in, Plane<Grey> out) {
   const int x = thread_x(), y = thread_y();
   if (out.contains(x, y)) out.at(x, y) = median_at(in, x, y);
@@ -108,4 +109,81 @@ __global__ void rank_levels(const unsigned* counts, int pixels, Grey* table) {
 __global__ void look_up(Plane<Grey> in, const Grey* table, Plane<Grey> out) {
   const int x = thread_x(), y = thread_y();
   if (out.contains(x, y)) out.at(x, y) = table[in.at(x, y)];
+}
+
+enum class Method { naive, tiled };
+
+class Equaliser {
+ public:
+  void run(Method method, Plane<Grey> in, Plane<Grey> out) {
+    const Grids grids(in.width, in.height);
+    CUDA_CHECK(cudaMemsetAsync(counts_.data(), 0, counts_.bytes()));
+    if (method == Method::naive) {
+      count_global<<<grids.pixels, grids.block>>>(in, counts_.data());
+    } else {
+      count_tiled<<<grids.tiles, grids.block>>>(in, counts_.data());
+    }
+    rank_levels<<<1, levels>>>(counts_.data(), in.width * in.height, table_.data());
+    look_up<<<grids.pixels, grids.block>>>(in, table_.data(), out);
+  }
+
+ private:
+  DeviceBuffer<unsigned> counts_{levels};
+  DeviceBuffer<Grey> table_{levels};
+};
+
+// ---- The experiments ----------------------------------------------------------------------------
+
+inline void compare_medians(ladder::Lesson& lesson, const Image& grey) {
+  const Image expected = reference::median(grey);
+  DeviceImage<Grey> in(grey), out(in.width, in.height);
+  const Grids grids(in.width, in.height);
+
+  auto median = filter_experiment(lesson, "median", "grey, 3x3", in, out, expected);
+  median.step("insertion sort", [&] { median_sorting<<<grids.pixels, grids.block>>>(in, out); });
+  median.step("min and max", [&] { median_min_max<<<grids.pixels, grids.block>>>(in, out); });
+  median.step("shared tile", [&] { median_tiled<<<grids.tiles, grids.block>>>(in, out); });
+}
+
+inline void compare_equalisers(ladder::Lesson& lesson, const Image& grey) {
+  const Image expected = reference::equalised(grey);
+  DeviceImage<Grey> in(grey), out(in.width, in.height);
+  Equaliser equaliser;
+
+  auto equalise = filter_experiment(lesson, "equalise", "grey", in, out, expected);
+  equalise.step("global atomics", [&] { equaliser.run(Method::naive, in, out); });
+  equalise.step("a histogram a tile", [&] { equaliser.run(Method::tiled, in, out); });
+}
+
+inline void compare_filters(ladder::Lesson& lesson, const Image& rgba) {
+  const Image grey = reference::grey(rgba);
+  compare_medians(lesson, grey);
+  compare_equalisers(lesson, grey);
+}
+
+inline void filter_noise(ladder::Lesson& lesson, const ladder::Shape& shape) {
+  compare_filters(lesson, ladder::multiplied_by_alpha(noise(shape)));
+}
+
+inline void run_filters(ladder::Lesson& lesson, const ladder::Shape& shape, Album& album) {
+  // Unlike the blur, these take a time that depends on what the image shows.
+  compare_filters(lesson, wallpaper(album.photo, shape.side(0), shape.side(1)));
+  lesson.check_shapes(filter_noise, awkward_shapes());
+
+  lesson.section(album.title(), [&] {
+    DeviceImage<Rgba> in(album.photo);
+    DeviceImage<Grey> grey(in.width, in.height), out(in.width, in.height);
+    const Grids grids(in.width, in.height);
+    const Image grey_on_cpu = reference::grey(album.photo);
+
+    to_grey<<<grids.pixels, grids.block>>>(in, grey);
+    album.save(lesson, "--grey", grey, grey_on_cpu);
+
+    median_tiled<<<grids.tiles, grids.block>>>(grey, out);
+    album.save(lesson, "--median", out, reference::median(grey_on_cpu));
+
+    Equaliser equaliser;
+    equaliser.run(Method::tiled, grey, out);
+    album.save(lesson, "--equalised", out, reference::equalised(grey_on_cpu));
+  });
 }

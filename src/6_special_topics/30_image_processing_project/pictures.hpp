@@ -24,12 +24,12 @@ inline ladder::Image wallpaper(const ladder::Image& rgba, int width, int height)
 
 // Small copies of equally large images, three in a row. Each pixel is the mean of a square.
 inline ladder::Image contact_sheet(const std::vector<ladder::Image>& images) {
-  constexpr int columns = 3, longest_side = 300;
+  constexpr int longest_side = 300;
   const int full_width = images[0].width, full_height = images[0].height;
   const int shrink = ladder::ceil_div(std::max(full_width, full_height), longest_side);
   const int width = ladder::ceil_div(full_width, shrink);
   const int height = ladder::ceil_div(full_height, shrink);
-  const int count = static_cast<int>(images.size());
+  const int count = static_cast<int>(images.size()), columns = std::min(count, 3);
   ladder::Image sheet{columns * width, ladder::ceil_div(count, columns) * height, 4, {}};
 
   std::vector<int> sums(size_t{4} * sheet.width * sheet.height), terms(sums.size());

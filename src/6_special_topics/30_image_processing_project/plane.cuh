@@ -7,6 +7,7 @@
 #include "../../common/shape.hpp"
 
 using Rgba = uint32_t;  // red in the lowest byte, as it lies in a file
+using Grey = uint8_t;
 
 // An image has at most 2^27 pixels, so an int can index it.
 template <class T>
@@ -46,21 +47,21 @@ __device__ inline int tile_y(int pass) {
 }
 
 // The block's pixels and a halo around them, addressed by their place in the image.
-template <class T, int halo_x, int halo_y = halo_x>
+template <class T, int halo>
 struct Tile {
-  static constexpr int width = tile_size + 2 * halo_x, height = tile_size + 2 * halo_y;
-  T cells[height][width];
+  static constexpr int side = tile_size + 2 * halo;
+  T cells[side][side];
 
-  __device__ static int left() { return static_cast<int>(blockIdx.x) * tile_size - halo_x; }
-  __device__ static int top() { return static_cast<int>(blockIdx.y) * tile_size - halo_y; }
+  __device__ static int left() { return static_cast<int>(blockIdx.x) * tile_size - halo; }
+  __device__ static int top() { return static_cast<int>(blockIdx.y) * tile_size - halo; }
   __device__ T& at(int x, int y) { return cells[y - top()][x - left()]; }
   __device__ T operator()(int x, int y) const { return cells[y - top()][x - left()]; }
 
   // The whole block must call this, and then meet at a barrier before it reads the tile.
   template <class Source>
   __device__ void fill(const Source& source) {
-    for (int i = threadIdx.y * tile_size + threadIdx.x; i < width * height; i += block_threads) {
-      cells[i / width][i % width] = source(left() + i % width, top() + i / width);
+    for (int i = threadIdx.y * tile_size + threadIdx.x; i < side * side; i += block_threads) {
+      cells[i / side][i % side] = source(left() + i % side, top() + i / side);
     }
   }
 };

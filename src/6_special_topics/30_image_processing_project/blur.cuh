@@ -1,12 +1,11 @@
-// A 5 x 5 Gaussian blur of RGBA pixels, five ways. The weights are 1 4 6 4 1 across times 1 4 6 4 1
-// down, which add up to 256. Whole numbers make every step give exactly the same bytes.
+// Part 1: a 5 x 5 Gaussian blur of RGBA pixels, five ways. It is a separable filter: the weights
+// are 1 4 6 4 1 across times 1 4 6 4 1 down, which add up to 256. Whole numbers make every step
+// give exactly the same bytes.
 #pragma once
 
+#include "album.cuh"
 #include "plane.cuh"
-
-__device__ inline unsigned weigh(unsigned a, unsigned b, unsigned c, unsigned d, unsigned e) {
-  return a + e + 4 * (b + d) + 6 * c;
-}
+#include "reference.hpp"
 
 // Step 1: 25 loads a pixel, and 100 multiplications.
 __global__ void gaussian_naive(Plane<Rgba> in, Plane<Rgba> out) {
@@ -43,6 +42,10 @@ __device__ inline Rgba round_and_pack(Sums sums) {
   return __byte_perm(sums.red_blue + halves, sums.green_alpha + halves, 0x7351);
 }
 
+__device__ inline unsigned weigh(unsigned a, unsigned b, unsigned c, unsigned d, unsigned e) {
+  return a + e + 4 * (b + d) + 6 * c;
+}
+
 // The weighted sum of tap(-2) to tap(2).
 template <class Tap>
 __device__ Sums weigh_taps(const Tap& tap) {
@@ -75,15 +78,20 @@ __global__ void gaussian_down(Plane<Sums> across, Plane<Rgba> out) {
   out.at(x, y) = round_and_pack(weigh_taps([&](int dy) { return across(x, y + dy); }));
 }
 
-// Step 4: both passes in one kernel. The sums across never leave shared memory.
+// Step 4: both passes in one kernel, whose 32 x 8 threads blur 32 x 32 pixels. The sums across
+// never leave shared memory, and include a halo of two rows above the tile and two below.
 __global__ void gaussian_tiled(Plane<Rgba> in, Plane<Rgba> out) {
-  __shared__ Tile<Sums, 0, 2> across;
-  across.fill([&](int x, int y) { return sum_across(in, x, y); });
+  __shared__ Sums across[2 + 32 + 2][32];
+  const int column = threadIdx.x, x = blockIdx.x * 32 + column, top = blockIdx.y * 32;
+  for (int row = threadIdx.y; row < 2 + 32 + 2; row += 8) {
+    across[row][column] = sum_across(in, x, top + row - 2);
+  }
   __syncthreads();
-  for (int pass = 0; pass < tile_passes; ++pass) {
-    const int x = thread_x(), y = tile_y(pass);
-    if (!out.contains(x, y)) return;
-    out.at(x, y) = round_and_pack(weigh_taps([&](int dy) { return across(x, y + dy); }));
+  for (int pass = 0; pass < 4; ++pass) {
+    const int row = 8 * pass + threadIdx.y;
+    if (!out.contains(x, top + row)) return;
+    const Sums sums = weigh_taps([&](int dy) { return across[2 + row + dy][column]; });
+    out.at(x, top + row) = round_and_pack(sums);
   }
 }
 
@@ -92,16 +100,15 @@ constexpr int strip_rows = 6;
 // Step 5: a thread walks down a strip four pixels wide, 16 bytes an access, and keeps the sums of
 // the last five rows in registers. The loop is unrolled, so that `window` has constant indices and
 // the loads of later rows can start early. The width is 4 * `quads`.
-template <int rows>
 __global__ void gaussian_sliding(const uint4* __restrict__ in, uint4* __restrict__ out, int quads,
                                  int height) {
-  const int quad = thread_x(), top = thread_y() * rows;
+  const int quad = thread_x(), top = thread_y() * strip_rows;
   if (quad >= quads || top >= height) return;
   const bool first = quad == 0, last = quad == quads - 1;
 
   Sums window[5][4];
 #pragma unroll
-  for (int row = 0; row < rows + 4; ++row) {
+  for (int row = 0; row < strip_rows + 4; ++row) {
     const uint4* here = in + min(max(top + row - 2, 0), height - 1) * quads + quad;
     const uint4 own = *here;
     // The two pixels on each side are a neighbour's own, so the L1 cache serves them.
@@ -122,4 +129,52 @@ __global__ void gaussian_sliding(const uint4* __restrict__ in, uint4* __restrict
     const uint4 result = make_uint4(blurred(0), blurred(1), blurred(2), blurred(3));
     if (const int y = top + row - 4; y < height) out[y * quads + quad] = result;
   }
+}
+
+inline void blur_sliding(Plane<Rgba> in, Plane<Rgba> out) {
+  ladder::require(in.width % 4 == 0, "16-byte accesses need a width that is a multiple of 4");
+  const int quads = in.width / 4, strips = ceil_div(in.height, strip_rows);
+  const dim3 block(64, 2), grid(ceil_div(quads, block.x), ceil_div(strips, block.y));
+  gaussian_sliding<<<grid, block>>>(reinterpret_cast<const uint4*>(in.pixels),
+                                    reinterpret_cast<uint4*>(out.pixels), quads, in.height);
+}
+
+// The fastest step that takes this width.
+inline void blur(Plane<Rgba> in, Plane<Rgba> out) {
+  if (in.width % 4 == 0) return blur_sliding(in, out);
+  const Grids grids(in.width, in.height);
+  gaussian_tiled<<<grids.tiles, grids.block>>>(in, out);
+}
+
+// ---- The experiment -----------------------------------------------------------------------------
+
+inline void compare_blurs(ladder::Lesson& lesson, const ladder::Shape& shape) {
+  const Image image = noise(shape), expected = reference::gaussian(image);
+  DeviceImage<Rgba> in(image), out(in.width, in.height);
+  DeviceImage<Sums> across(in.width, in.height);
+  const Grids grids(in.width, in.height);
+
+  auto gaussian = filter_experiment(lesson, "gaussian", "RGBA8, 5x5", in, out, expected);
+  ladder::copy_baseline(gaussian, in.bytes);
+  gaussian.step("naive", [&] { gaussian_naive<<<grids.pixels, grids.block>>>(in, out); });
+  gaussian.step("two channels a word",
+                [&] { gaussian_packed<<<grids.pixels, grids.block>>>(in, out); });
+  gaussian.step("separable, two kernels", [&] {
+    gaussian_across<<<grids.pixels, grids.block>>>(in, across);
+    gaussian_down<<<grids.pixels, grids.block>>>(across, out);
+  });
+  gaussian.step("fused in a shared tile",
+                [&] { gaussian_tiled<<<grids.tiles, grids.block>>>(in, out); });
+  gaussian.step("sliding window in registers", [&] { blur_sliding(in, out); });
+}
+
+inline void run_blur(ladder::Lesson& lesson, const ladder::Shape& shape, Album& album) {
+  compare_blurs(lesson, shape);
+  lesson.check_shapes(compare_blurs, awkward_shapes());
+
+  lesson.section(album.title(), [&] {
+    DeviceImage<Rgba> in(album.photo), blurred(in.width, in.height);
+    blur(in, blurred);
+    album.save(lesson, "--blurred", blurred, reference::gaussian(album.photo));
+  });
 }
