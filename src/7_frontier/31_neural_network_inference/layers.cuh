@@ -1,4 +1,4 @@
-// Every kernel of the network but the convolutions.
+// The kernels that every step shares: those before, between and after the convolutions.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -41,29 +41,6 @@ __device__ inline int thread_index() { return blockIdx.x * blockDim.x + threadId
 __global__ void pad_channels(const half* image, int channels, half* out, int count) {
   const int i = thread_index(), pixel = i / octet_size, c = i % octet_size;
   if (i < count) out[i] = c < channels ? image[pixel * channels + c] : half(0.0f);
-}
-
-struct Statistics {
-  const float *gain, *shift, *mean, *variance;
-};
-
-// In training, the mean and variance are those of the batch. Afterwards they are constants.
-__global__ void batch_norm(half* values, Statistics norm, int channels, int count) {
-  const int i = thread_index(), c = i % channels;
-  if (i >= count) return;
-  const float standard =
-      (float(values[i]) - norm.mean[c]) * rsqrtf(norm.variance[c] + norm_epsilon);
-  values[i] = standard * norm.gain[c] + norm.shift[c];
-}
-
-__global__ void add_residual(half* values, const half* residual, int count) {
-  const int i = thread_index();
-  if (i < count) values[i] = float(values[i]) + float(residual[i]);
-}
-
-__global__ void relu(half* values, int count) {
-  const int i = thread_index();
-  if (i < count) values[i] = fmaxf(values[i], 0.0f);
 }
 
 __global__ void max_pool(const half* in, half* out, Window window, int count) {
