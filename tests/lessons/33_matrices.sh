@@ -15,6 +15,7 @@ expect 2 "entry .1, 2. is 1, but .2, 1. is 0" "$lesson" --matrix m.mtx
 matrix symmetric "2 2 1" "1 1 4"
 expect 2 "diagonal entry 2 is 0" "$lesson" --matrix m.mtx
 expect 2 "both name m.mtx" "$lesson" --matrix m.mtx --convergence m.mtx
+expect 2 "pass --matrix or --orbits" "$lesson" --matrix m.mtx --orbits orbits.svg
 
 matrix symmetric "3 3 5" "1 1 4e200" "2 2 5e200" "3 3 9e200" "2 1 -1e200" "3 2 2e200"
 "$lesson" --matrix m.mtx >/dev/null 2>&1

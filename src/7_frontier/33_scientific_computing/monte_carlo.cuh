@@ -1,5 +1,5 @@
-// Monte Carlo integration of exp(-|x|^2) over the unit cube in eight dimensions, where a grid of
-// only 20 points a side would already have 25 billion.
+// Part 1: Monte Carlo integration of exp(-|x|^2) over the unit cube in eight dimensions, where a
+// grid of only 20 points a side would already have 25 billion.
 #pragma once
 
 #include <curand_kernel.h>
@@ -105,6 +105,13 @@ inline void check_coverage(ladder::Lesson& lesson) {
   lesson.check(format("%d of %d seeds land within one error bar, and %.0f%% should", covered, runs,
                       100 * chance),
                std::abs(covered - runs * chance) <= 4 * std::sqrt(runs * chance * (1 - chance)));
+}
+
+inline plot::Chart run(ladder::Lesson& lesson) {
+  lesson.print("\nMonte Carlo integration in eight dimensions");
+  plot::Chart errors = converge(lesson);
+  check_coverage(lesson);
+  return errors;
 }
 
 }  // namespace monte_carlo

@@ -1,4 +1,4 @@
-// Moving bodies through time, and the quantities that must not change on the way.
+// Part 5: moving bodies through time, and the quantities that must not change on the way.
 #pragma once
 
 #include <algorithm>
@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "../../common/lesson.cuh"
-#include "gravity.cuh"
+#include "nbody.cuh"
+#include "pairs.cuh"
 #include "plot.hpp"
 
 namespace orbits {
 
-using gravity::tile_size;
+using gravity::length_squared;
+using ladder::format;
 
 struct System {
   std::vector<float4> bodies;
@@ -23,7 +25,7 @@ struct System {
 // value += rate * time. On velocities this is a kick, and on positions a drift.
 template <class Vector>
 __global__ void advance(Vector* values, const float3* rates, int n, float time) {
-  const int i = blockIdx.x * tile_size + threadIdx.x;
+  const int i = blockIdx.x * 256 + threadIdx.x;
   if (i >= n) return;
   values[i].x += rates[i].x * time;
   values[i].y += rates[i].y * time;
@@ -37,7 +39,7 @@ using Accelerate = std::function<void(const gravity::Field&)>;
 inline std::vector<System> leapfrog(const System& start, float duration, int steps,
                                     const Accelerate& accelerate) {
   constexpr int steps_per_snapshot = 4;
-  const int n = start.bodies.size(), blocks = ladder::ceil_div(n, tile_size);
+  const int n = start.bodies.size(), blocks = ladder::ceil_div(n, 256);
   const float dt = duration / steps;
   ladder::DeviceBuffer<float4> bodies(start.bodies);
   ladder::DeviceBuffer<float3> velocities(start.velocities), accelerations(n);
@@ -47,10 +49,10 @@ inline std::vector<System> leapfrog(const System& start, float duration, int ste
   std::vector<System> snapshots{start};
   accelerate(field);
   for (int step = 1; step <= steps; ++step) {
-    advance<<<blocks, tile_size>>>(velocities.data(), accelerations.data(), n, dt / 2);
-    advance<<<blocks, tile_size>>>(bodies.data(), velocities.data(), n, dt);
+    advance<<<blocks, 256>>>(velocities.data(), accelerations.data(), n, dt / 2);
+    advance<<<blocks, 256>>>(bodies.data(), velocities.data(), n, dt);
     accelerate(field);
-    advance<<<blocks, tile_size>>>(velocities.data(), accelerations.data(), n, dt / 2);
+    advance<<<blocks, 256>>>(velocities.data(), accelerations.data(), n, dt / 2);
     if (step % steps_per_snapshot == 0 || step == steps) {
       snapshots.push_back({bodies.download(), velocities.download(), start.softening});
     }
@@ -81,8 +83,6 @@ inline System disc(int n) {
   }
   return system;
 }
-
-inline double length_squared(double x, double y, double z) { return x * x + y * y + z * z; }
 
 inline double energy(const System& system) {
   double sum = 0;
@@ -121,9 +121,8 @@ inline void check_conservation(ladder::Lesson& lesson, const std::vector<System>
     energy_error = std::max(std::abs(energy(snapshot) / first_energy - 1), energy_error);
     momentum_error = std::max(momentum_change(snapshots[0], snapshot), momentum_error);
   }
-  lesson.check(ladder::format("energy is conserved to %.1e", energy_error), energy_error < 1e-3);
-  lesson.check(ladder::format("momentum is conserved to %.1e", momentum_error),
-               momentum_error < 1e-4);
+  lesson.check(format("energy is conserved to %.1e", energy_error), energy_error < 1e-3);
+  lesson.check(format("momentum is conserved to %.1e", momentum_error), momentum_error < 1e-4);
 }
 
 // The tracks of the first few bodies, seen from above.
@@ -135,6 +134,38 @@ inline plot::Chart chart(const char* title, const std::vector<System>& snapshots
     }
   }
   return {title, "x", "y", plot::Scales::equal, tracks};
+}
+
+inline std::vector<plot::Chart> run(ladder::Lesson& lesson) {
+  const auto plain = [](const gravity::Field& field) {
+    gravity::launch(gravity::accelerate_naive, 1, field);
+  };
+  const auto tuned = [](const gravity::Field& field) {
+    gravity::accelerate_mutually<gravity::Root::bare>(field);
+  };
+  std::vector<plot::Chart> charts;
+
+  lesson.section("Three bodies on a figure of eight", [&] {
+    auto snapshots = leapfrog(figure_eight(), figure_eight_period, /*steps=*/480, plain);
+    check_conservation(lesson, snapshots);
+    const float4 from = snapshots.front().bodies[0], to = snapshots.back().bodies[0];
+    const double gap = std::hypot(to.x - from.x, to.y - from.y);
+    lesson.check(format("after the known period, a body is %.1e from its start", gap), gap < 5e-3);
+    snapshots.resize(snapshots.size() / 3 + 1);  // between them, they cover the curve once
+    charts.push_back(chart("Three bodies, a third of a period", snapshots));
+  });
+
+  const System start = disc(lesson.quick() ? 24 : 1500);
+  const float duration = 4;
+  const int steps = 240;
+  lesson.section(format("A star and its disc, %zu bodies", start.bodies.size()), [&] {
+    const auto snapshots = leapfrog(start, duration, steps, plain);
+    check_conservation(lesson, snapshots);
+    charts.push_back(chart("A star and seven bodies of its disc", snapshots));
+  });
+  lesson.section("The same disc, with each pair used once",
+                 [&] { check_conservation(lesson, leapfrog(start, duration, steps, tuned)); });
+  return charts;
 }
 
 }  // namespace orbits
