@@ -21,6 +21,8 @@ expect 2 "a.scen, line 2: the goal .1, 1. is blocked" "${plan[@]}"
 expect 2 "both name a.map" "${plan[@]}" --path a.map
 expect 2 "go together" "$lesson" --left left.pgm --right left.pgm
 expect 2 "33x9, but the right one is 9x33" "$lesson" --left left.pgm --right tall.pgm "${camera[@]}"
+expect 2 "pass --map or --depth" "${plan[@]}" --depth depth.png
+expect 2 "every needs both" "$lesson" --every 2
 expect 2 "not a PNG" "$lesson" --left left.pgm --right a.map "${camera[@]}"
 
 # Cutting the wall's corners would make the last one 5.24.
@@ -33,5 +35,5 @@ scenarios "0 0 3 0 6.41421000"
 expect 1 "line 2 says 6.41421000" "${plan[@]}"
 
 # A blank wall gives no depth, and a robot that sees no ground must not move.
-expect 0 "no ground is in sight no path" "$lesson" --left left.pgm --right left.pgm "${camera[@]}"
+expect 0 "no ground is in sight .* no path" "$lesson" --left left.pgm --right left.pgm "${camera[@]}"
 expect 0 "element vertex 0" cat ladder-output/34/cloud.ply

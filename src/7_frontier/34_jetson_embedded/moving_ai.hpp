@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "../../common/files.hpp"
+#include "../../common/formats/plain_text.hpp"
 #include "../../common/status.hpp"
 #include "../../common/text.hpp"
-#include "../../common/formats/plain_text.hpp"
 
 namespace ladder {
 

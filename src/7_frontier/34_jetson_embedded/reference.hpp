@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "moving_ai.hpp"
 #include "../../common/formats/pixels.hpp"
+#include "moving_ai.hpp"
 
 namespace reference {
 

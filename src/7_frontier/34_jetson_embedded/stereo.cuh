@@ -1,12 +1,23 @@
-// From two rectified pictures to a disparity: how far each pixel of the left picture must move
-// leftwards to meet itself in the right one. Near things move far.
+// Part 1: stereo matching. From two rectified pictures to a disparity: how far each pixel of the
+// left picture must move leftwards to meet itself in the right one. Near things move far.
 #pragma once
 
+#include <algorithm>
 #include <climits>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <vector>
+
+#include "../../common/formats/image.hpp"
+#include "../../common/lesson.cuh"
+#include "pictures.cuh"
+#include "reference.hpp"
 
 namespace stereo {
+
+using ladder::BadInput, ladder::ceil_div, ladder::DeviceBuffer, ladder::format, ladder::Image;
 
 constexpr int tile_width = 32, tile_height = 8;  // every kernel here has a thread for each pixel
 constexpr int census_radius = 2;
@@ -16,6 +27,7 @@ constexpr float no_disparity = -1;
 struct Geometry {
   int width, height, disparities, window_radius;
 
+  std::string text() const { return format("%dx%d, %d disparities", width, height, disparities); }
   __host__ __device__ size_t pixels() const { return size_t{1} * width * height; }
   __device__ bool contains(int x, int y) const { return x < width && y < height; }
 
@@ -102,6 +114,133 @@ __global__ void choose_disparity(const uint16_t* costs, float* disparities, Geom
     disparity = best + 0.5f * (before - after) / slope;
   }
   disparities[g.index(x, y)] = disparity;
+}
+
+struct Matcher {
+  explicit Matcher(const Geometry& geometry) : g(geometry) {}
+
+  void match(const uint8_t* left, const uint8_t* right) {
+    const dim3 block(tile_width, tile_height);
+    const dim3 picture(ceil_div(g.width, tile_width), ceil_div(g.height, tile_height));
+    const dim3 volume(picture.x, picture.y, g.disparities);
+    census<<<picture, block>>>(left, left_codes.data(), g);
+    census<<<picture, block>>>(right, right_codes.data(), g);
+    row_costs<<<volume, block>>>(left_codes.data(), right_codes.data(), row_sums.data(), g);
+    window_costs<<<volume, block>>>(row_sums.data(), costs.data(), g);
+    choose_disparity<<<picture, block>>>(costs.data(), disparities.data(), g);
+  }
+
+  const Geometry g;
+  DeviceBuffer<uint32_t> left_codes{g.pixels()}, right_codes{g.pixels()};
+  DeviceBuffer<uint8_t> row_sums{g.pixels() * g.disparities};
+  DeviceBuffer<uint16_t> costs{row_sums.size()};  // the cost volume: [disparity][y][x]
+  DeviceBuffer<float> disparities{g.pixels()};
+};
+
+// ---- The input ----------------------------------------------------------------------------------
+
+struct Pair {
+  Image left, right;
+  Geometry geometry;
+  int shrunk_by, full_width, full_height;
+  std::vector<float> truth;  // true disparities, where they are known
+};
+
+// The file holds four times each disparity, and zero where that is unknown.
+inline std::vector<float> true_disparities(const Geometry& g, int factor) {
+  const Image file = ladder::read_image(ladder::shipped_file("motorcycle_disparity.png"), 1);
+  std::vector<float> truth;
+  for (int y = 0; y < g.height; ++y) {
+    for (int x = 0; x < g.width; ++x) {
+      const int level =
+          file.pixels[(y * factor + factor / 2) * file.width + x * factor + factor / 2];
+      truth.push_back(level == 0 ? no_disparity : level / 4.0f / factor);
+    }
+  }
+  return truth;
+}
+
+// Shrinks the pictures until their longer side is at most `longest`.
+inline Pair read_pair(const ladder::Options& options, int longest) {
+  const bool own = options.has("--left");
+  if (options.has("--right") != own) throw BadInput("--left and --right go together");
+  const auto read = [&](const char* option, const char* shipped) {
+    return ladder::read_image(own ? options.text(option) : ladder::shipped_file(shipped), 1);
+  };
+  const Image left = read("--left", "motorcycle_left.png");
+  const Image right = read("--right", "motorcycle_right.png");
+  if (left.width != right.width || left.height != right.height) {
+    throw BadInput(format("the left picture is %dx%d, but the right one is %dx%d", left.width,
+                          left.height, right.width, right.height));
+  }
+
+  const int factor = ceil_div(std::max(left.width, left.height), longest);
+  if (std::min(left.width, left.height) < factor) {
+    throw BadInput(
+        format("a %dx%d picture shrinks to nothing; raise --size", left.width, left.height));
+  }
+
+  const int width = left.width / factor, height = left.height / factor;
+  const Geometry g{width, height, ceil_div(options.integer("--disparities", 3, 1024), factor),
+                   std::clamp(width / 120, 2, largest_window_radius)};
+  // Smaller pictures, or too few disparities for the nearest things, have lost the detail.
+  const bool has_truth = !own && factor <= 4 && g.disparities * factor >= 64;
+  return {pictures::shrink(left, factor),
+          pictures::shrink(right, factor),
+          g,
+          factor,
+          left.width,
+          left.height,
+          has_truth ? true_disparities(g, factor) : std::vector<float>{}};
+}
+
+// ---- Is it right? -------------------------------------------------------------------------------
+
+inline void check_sample(ladder::Lesson& lesson, const Pair& pair,
+                         const std::vector<float>& found) {
+  const Geometry& g = pair.geometry;
+  std::vector<float> sample;
+  std::vector<int> expected;
+  for (const int i : ladder::random_integers(/*count=*/200, /*seed=*/2, 0, g.pixels() - 1)) {
+    if (found[i] == no_disparity) continue;
+    sample.push_back(found[i]);
+    expected.push_back(reference::disparity(pair.left, pair.right, i % g.width, i / g.width,
+                                            g.disparities, g.window_radius, census_radius));
+  }
+  if (sample.empty()) return lesson.print("  hardly any pixels match; are left and right swapped?");
+  lesson.check(format("%zu sampled disparities agree with a direct search", sample.size()),
+               ladder::compare(sample, expected, {0.5, 0}));
+}
+
+// The shipped scene was also measured with structured light, so the results can meet the real room.
+inline void score_against_truth(ladder::Lesson& lesson, const Pair& pair,
+                                const std::vector<float>& found) {
+  const float allowed = std::max(1.0f, 2.0f / pair.shrunk_by);
+  double known = 0, answered = 0, close = 0;
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (pair.truth[i] == no_disparity) continue;
+    ++known;
+    answered += found[i] != no_disparity;
+    close += found[i] != no_disparity && std::abs(found[i] - pair.truth[i]) <= allowed;
+  }
+  lesson.check(
+      format("%.1f%% of pixels get a disparity, and %.1f%% of those are within %g of the truth",
+             100 * answered / known, 100 * close / answered, allowed),
+      answered > 0.75 * known && close > 0.85 * answered);
+}
+
+inline void report(ladder::Lesson& lesson, const Pair& pair, const Matcher& matcher) {
+  const Geometry& g = pair.geometry;
+  lesson.print("\nStereo matching, " + g.text());
+  const std::vector<float> found = matcher.disparities.download();
+  const bool in_range = std::all_of(found.begin(), found.end(), [&](float disparity) {
+    return disparity == no_disparity || (disparity > 0 && disparity < g.disparities);
+  });
+  lesson.check("every disparity is in the range that was searched", in_range);
+  if (!in_range) return;
+  check_sample(lesson, pair, found);
+  if (!pair.truth.empty()) score_against_truth(lesson, pair, found);
+  pictures::write(lesson, "--depth", pictures::depth(found, g.width, g.disparities));
 }
 
 }  // namespace stereo

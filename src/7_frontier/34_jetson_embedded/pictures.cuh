@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "../../common/formats/pixels.hpp"
-#include "../../common/text.hpp"
+#include "../../common/formats/image.hpp"
+#include "../../common/lesson.cuh"
 #include "reference.hpp"
 
 namespace pictures {
@@ -82,6 +82,11 @@ inline std::string ply(const std::vector<reference::Vertex>& vertices) {
         ladder::format("%.3f %.3f %.3f %d %d %d\n", x / 1e3, y / 1e3, z / 1e3, grey, grey, grey);
   }
   return text;
+}
+
+inline void write(ladder::Lesson& lesson, const char* option, const Image& image) {
+  ladder::write_png(lesson.options().text(option), image);
+  lesson.print("  wrote " + lesson.options().text(option));
 }
 
 }  // namespace pictures
