@@ -56,8 +56,8 @@ __global__ void multiply_fragments(HalfProduct product) {
 #pragma unroll
     for (int pass = 0; pass < 2; ++pass) {
       const int row = 8 * pass + threadIdx.x / 4, col = threadIdx.x % 4 * 8;
-      *reinterpret_cast<uint4*>(&a_tile[row][col]) = read_chunk(product.a, top + row, k + col);
-      *reinterpret_cast<uint4*>(&b_tile[row][col]) = read_chunk(product.b, left + row, k + col);
+      reinterpret_cast<uint4&>(a_tile[row][col]) = read_chunk(product.a, top + row, k + col);
+      reinterpret_cast<uint4&>(b_tile[row][col]) = read_chunk(product.b, left + row, k + col);
     }
     __syncthreads();
 #pragma unroll
@@ -100,8 +100,8 @@ __global__ void __launch_bounds__(128) multiply_wmma_tiles(HalfProduct product) 
 #pragma unroll
     for (int pass = 0; pass < 4; ++pass) {
       const int row = 32 * pass + threadIdx.x / 4, col = threadIdx.x % 4 * 8;
-      *reinterpret_cast<uint4*>(&a_tile[row][col]) = read_chunk(product.a, top + row, k + col);
-      *reinterpret_cast<uint4*>(&b_tile[row][col]) = read_chunk(product.b, left + row, k + col);
+      reinterpret_cast<uint4&>(a_tile[row][col]) = read_chunk(product.a, top + row, k + col);
+      reinterpret_cast<uint4&>(b_tile[row][col]) = read_chunk(product.b, left + row, k + col);
     }
     __syncthreads();
 
