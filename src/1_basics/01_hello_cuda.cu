@@ -25,6 +25,48 @@ __global__ void say_hello() {
   greetings[id] += 1;
 }
 
+// These two are below main, and can wait for a second reading.
+void describe_gpu();
+void check(cudaError_t error, const char* what);
+
+int main(int argc, char** argv) {
+  if (argc > 1) {
+    std::fprintf(stderr, "usage: %s (it takes no arguments)\n", argv[0]);
+    return 2;
+  }
+  describe_gpu();
+
+  // The launch configuration stands between <<< and >>>. The CPU does not wait for the kernel.
+  say_hello<<<blocks, block_threads>>>();
+  check(cudaGetLastError(), "the launch");       // did it start?
+  check(cudaDeviceSynchronize(), "the kernel");  // wait: did it finish?
+
+  // The CPU cannot read the GPU's memory, so it fetches a copy. Lesson 03 has more on that.
+  int counts[thread_count];
+  check(cudaMemcpyFromSymbol(counts, greetings, sizeof(counts)), "the copy");
+  for (int id = 0; id < thread_count; ++id) {
+    if (counts[id] != 1) {
+      std::printf("\nFAIL: id %d said hello %d times\n", id, counts[id]);
+      return 1;
+    }
+  }
+  std::printf("\neach of the %d threads said hello once  PASS\n", thread_count);
+  return 0;
+}
+
+void describe_gpu() {
+  cudaDeviceProp gpu;
+  check(cudaGetDeviceProperties(&gpu, /*device=*/0), "asking about the GPU");
+  std::printf("%s\n", gpu.name);
+  std::printf("  compute capability  %d.%d\n", gpu.major, gpu.minor);
+  std::printf("  memory              %zu MiB\n", gpu.totalGlobalMem >> 20);
+  std::printf("  multiprocessors     %d\n", gpu.multiProcessorCount);
+  std::printf("  threads in a warp   %d\n", gpu.warpSize);
+  std::printf("  threads in a block  up to %d\n", gpu.maxThreadsPerBlock);
+  std::printf("  threads at once     up to %d\n\n",
+              gpu.multiProcessorCount * gpu.maxThreadsPerMultiProcessor);
+}
+
 // Some errors describe the machine, not a bug. Returns the reason and the fix for those, or null.
 const char* why_cuda_cannot_run(cudaError_t error) {
   switch (error) {
@@ -55,42 +97,4 @@ void check(cudaError_t error, const char* what) {
   }
   std::fprintf(stderr, "error: %s failed: %s\n", what, cudaGetErrorString(error));
   std::exit(1);
-}
-
-void describe_gpu() {
-  cudaDeviceProp gpu;
-  check(cudaGetDeviceProperties(&gpu, /*device=*/0), "asking about the GPU");
-  std::printf("%s\n", gpu.name);
-  std::printf("  compute capability  %d.%d\n", gpu.major, gpu.minor);
-  std::printf("  memory              %zu MiB\n", gpu.totalGlobalMem >> 20);
-  std::printf("  multiprocessors     %d\n", gpu.multiProcessorCount);
-  std::printf("  threads in a warp   %d\n", gpu.warpSize);
-  std::printf("  threads in a block  up to %d\n", gpu.maxThreadsPerBlock);
-  std::printf("  threads at once     up to %d\n\n",
-              gpu.multiProcessorCount * gpu.maxThreadsPerMultiProcessor);
-}
-
-int main(int argc, char** argv) {
-  if (argc > 1) {
-    std::fprintf(stderr, "usage: %s (it takes no arguments)\n", argv[0]);
-    return 2;
-  }
-  describe_gpu();
-
-  // The launch configuration stands between <<< and >>>. The CPU does not wait for the kernel.
-  say_hello<<<blocks, block_threads>>>();
-  check(cudaGetLastError(), "the launch");       // did it start?
-  check(cudaDeviceSynchronize(), "the kernel");  // wait: did it finish?
-
-  // The CPU cannot read the GPU's memory, so it fetches a copy. Lesson 03 has more on that.
-  int counts[thread_count];
-  check(cudaMemcpyFromSymbol(counts, greetings, sizeof(counts)), "the copy");
-  for (int id = 0; id < thread_count; ++id) {
-    if (counts[id] != 1) {
-      std::printf("\nFAIL: id %d said hello %d times\n", id, counts[id]);
-      return 1;
-    }
-  }
-  std::printf("\neach of the %d threads said hello once  PASS\n", thread_count);
-  return 0;
 }
