@@ -96,10 +96,6 @@ void compare_stencils(ladder::Lesson& lesson, const ladder::Shape& shape) {
 
 // ---- A transpose: out[col][row] = in[row][col] --------------------------------------------------
 
-constexpr int tile_size = 32;  // one warp wide
-constexpr int block_rows = 8;  // a block of 32 x 8 threads moves a tile in four passes
-constexpr int passes = tile_size / block_rows;
-
 // Where a block's tile starts in the input, and how much of it lies inside the matrix.
 struct Tile {
   size_t row, col;
@@ -115,61 +111,67 @@ __device__ Tile tile_of_block(int rows, int cols, int size) {
           min(size, cols - col)};
 }
 
-// Step 1: a warp reads 32 neighbours, 4 sectors, but writes them a row apart, 32 sectors.
+// Step 1: a block of 32 x 8 threads moves a tile of 32 x 32 in four passes. A warp reads 32
+// neighbours, 4 sectors, but writes them a row apart, 32 sectors.
 __global__ void transpose_naive(const float* in, float* out, int rows, int cols) {
-  const Tile at = tile_of_block(rows, cols, tile_size);
+  const Tile at = tile_of_block(rows, cols, 32);
   const int x = threadIdx.x;
-  for (int pass = 0; pass < passes; ++pass) {
-    const int y = pass * block_rows + threadIdx.y;
+  for (int pass = 0; pass < 4; ++pass) {
+    const int y = 8 * pass + threadIdx.y;
     if (y < at.height && x < at.width) {
       out[(at.col + x) * rows + at.row + y] = in[(at.row + y) * cols + at.col + x];
     }
   }
 }
 
-// Steps 2 to 4 turn the tile in shared memory, so that both global accesses run along rows. They
-// differ only in where they keep element (y, x). Word w of shared memory is in bank w % 32, and
-// lanes that want different words of one bank take turns.
-
-// Step 2: the 32 words of a tile column all lie in one bank, so reading one takes 32 turns.
-struct PlainLayout {
-  static constexpr int words = tile_size * tile_size;
-  __device__ static int word(int y, int x) { return y * tile_size + x; }
-};
-
-// Step 3: one spare column moves each row along by a bank, as `tile[32][33]` would.
-struct PaddedLayout {
-  static constexpr int words = tile_size * (tile_size + 1);
-  __device__ static int word(int y, int x) { return y * (tile_size + 1) + x; }
-};
-
-// Step 4: XOR shuffles each row differently. A column again meets every bank, with no spare memory.
-struct SwizzledLayout {
-  static constexpr int words = tile_size * tile_size;
-  __device__ static int word(int y, int x) { return y * tile_size + (x ^ y); }
-};
-
-template <class Layout>
+// Step 2: the tile is turned in shared memory, so that both global accesses run along rows. But
+// word w of shared memory is in bank w % 32, and lanes that want different words of one bank take
+// turns. The 32 words of a tile column all lie in one bank.
 __global__ void transpose_tiled(const float* in, float* out, int rows, int cols) {
-  __shared__ float tile[Layout::words];
-  const Tile at = tile_of_block(rows, cols, tile_size);
+  __shared__ float tile[32][32];
+  const Tile at = tile_of_block(rows, cols, 32);
   const int x = threadIdx.x;
-
-  // A thread waits for a load only when it uses the value. So start all four, and then store them.
-  float values[passes] = {};
-  for (int pass = 0; pass < passes; ++pass) {
-    const int y = pass * block_rows + threadIdx.y;
-    if (y < at.height && x < at.width) values[pass] = in[(at.row + y) * cols + at.col + x];
-  }
-  for (int pass = 0; pass < passes; ++pass) {
-    tile[Layout::word(pass * block_rows + threadIdx.y, x)] = values[pass];
+  for (int pass = 0; pass < 4; ++pass) {
+    const int y = 8 * pass + threadIdx.y;
+    tile[y][x] = y < at.height && x < at.width ? in[(at.row + y) * cols + at.col + x] : 0.0f;
   }
   __syncthreads();
-  for (int pass = 0; pass < passes; ++pass) {
-    const int y = pass * block_rows + threadIdx.y;
-    if (y < at.width && x < at.height) {
-      out[(at.col + y) * rows + at.row + x] = tile[Layout::word(x, y)];
-    }
+  for (int pass = 0; pass < 4; ++pass) {
+    const int y = 8 * pass + threadIdx.y;
+    if (y < at.width && x < at.height) out[(at.col + y) * rows + at.row + x] = tile[x][y];
+  }
+}
+
+// Step 3: one spare column puts the 32 words of a tile column in 32 different banks.
+__global__ void transpose_padded(const float* in, float* out, int rows, int cols) {
+  __shared__ float tile[32][33];
+  const Tile at = tile_of_block(rows, cols, 32);
+  const int x = threadIdx.x;
+  for (int pass = 0; pass < 4; ++pass) {
+    const int y = 8 * pass + threadIdx.y;
+    tile[y][x] = y < at.height && x < at.width ? in[(at.row + y) * cols + at.col + x] : 0.0f;
+  }
+  __syncthreads();
+  for (int pass = 0; pass < 4; ++pass) {
+    const int y = 8 * pass + threadIdx.y;
+    if (y < at.width && x < at.height) out[(at.col + y) * rows + at.row + x] = tile[x][y];
+  }
+}
+
+// Step 4: element (row, column) is kept at tile[row][column ^ row]. XOR shuffles each row
+// differently, so a column again meets every bank, with no spare memory.
+__global__ void transpose_swizzled(const float* in, float* out, int rows, int cols) {
+  __shared__ float tile[32][32];
+  const Tile at = tile_of_block(rows, cols, 32);
+  const int x = threadIdx.x;
+  for (int pass = 0; pass < 4; ++pass) {
+    const int y = 8 * pass + threadIdx.y;
+    tile[y][x ^ y] = y < at.height && x < at.width ? in[(at.row + y) * cols + at.col + x] : 0.0f;
+  }
+  __syncthreads();
+  for (int pass = 0; pass < 4; ++pass) {
+    const int y = 8 * pass + threadIdx.y;
+    if (y < at.width && x < at.height) out[(at.col + y) * rows + at.row + x] = tile[x][y ^ x];
   }
 }
 
@@ -231,18 +233,15 @@ void compare_transposes(ladder::Lesson& lesson, const ladder::Shape& shape) {
   });
 
   const auto tiles_of = [&](int size) { return ceil_div(rows, size) * ceil_div(cols, size); };
-  const dim3 grid(tiles_of(tile_size)), block(tile_size, block_rows);
+  const dim3 grid(tiles_of(32)), block(32, 8);
   transpose.step("naive",
                  [&] { transpose_naive<<<grid, block>>>(in.data(), out.data(), rows, cols); });
-  transpose.step("shared tile", [&] {
-    transpose_tiled<PlainLayout><<<grid, block>>>(in.data(), out.data(), rows, cols);
-  });
-  transpose.step("padded tile", [&] {
-    transpose_tiled<PaddedLayout><<<grid, block>>>(in.data(), out.data(), rows, cols);
-  });
-  transpose.step("swizzled tile", [&] {
-    transpose_tiled<SwizzledLayout><<<grid, block>>>(in.data(), out.data(), rows, cols);
-  });
+  transpose.step("shared tile",
+                 [&] { transpose_tiled<<<grid, block>>>(in.data(), out.data(), rows, cols); });
+  transpose.step("padded tile",
+                 [&] { transpose_padded<<<grid, block>>>(in.data(), out.data(), rows, cols); });
+  transpose.step("swizzled tile",
+                 [&] { transpose_swizzled<<<grid, block>>>(in.data(), out.data(), rows, cols); });
   transpose.step("vectorised", [&] {
     ladder::require(rows % 4 == 0 && cols % 4 == 0, "float4 needs sides that are multiples of 4");
     transpose_vectorised<<<tiles_of(wide_tile_size), dim3(wide_quads, wide_quads)>>>(
