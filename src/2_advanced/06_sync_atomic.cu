@@ -16,6 +16,12 @@
 #include <string>
 #include <vector>
 
+// libcu++'s atomics refuse to compile for a GPU before sm_60.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+#define HAS_ATOMIC_REF
+#include <cuda/atomic>
+#endif
+
 #include "../common/lesson.cuh"
 
 using ladder::ceil_div;
@@ -135,6 +141,47 @@ void show_lock(ladder::Lesson& lesson) {
                ladder::compare(list.download(), totals));
 }
 
+// ---- The same in standard C++: atomic_ref, scopes and memory orders -----------------------------
+
+// Each block publishes its total, and the last one to do so turns them all into running totals.
+// Nobody waits. An atomic_ref's scope says which threads it is atomic for, and each operation's
+// memory order says what else it orders.
+__global__ void finish_in_last_block(const int* values, int* totals, unsigned* finished) {
+#ifdef HAS_ATOMIC_REF
+  using BlockAtomic = cuda::atomic_ref<int, cuda::thread_scope_block>;
+  using DeviceAtomic = cuda::atomic_ref<unsigned, cuda::thread_scope_device>;
+
+  __shared__ int total;
+  if (threadIdx.x == 0) total = 0;
+  __syncthreads();
+  // Relaxed: only this word matters, as with atomicAdd. The barriers order the rest.
+  const int value = values[blockIdx.x * blockDim.x + threadIdx.x];
+  BlockAtomic(total).fetch_add(value, cuda::memory_order_relaxed);
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+
+  // Release: whoever sees our count also sees our total. Acquire: we see those counted before.
+  totals[blockIdx.x] = total;
+  const unsigned earlier = DeviceAtomic(*finished).fetch_add(1, cuda::memory_order_acq_rel);
+  if (earlier < gridDim.x - 1) return;
+  for (unsigned block = 1; block < gridDim.x; ++block) totals[block] += totals[block - 1];
+#endif
+}
+
+void show_memory_orders(ladder::Lesson& lesson) {
+  lesson.gpu().require_sm(60, "cuda::atomic_ref");
+  const std::vector<int> values = ladder::random_integers(demo_values, /*seed=*/4, -1000, 1000);
+  std::vector<int> expected(demo_blocks);
+  for (int i = 0; i < demo_values; ++i) expected[i / demo_threads] += values[i];
+  std::partial_sum(expected.begin(), expected.end(), expected.begin());
+
+  ladder::DeviceBuffer<int> in(values), totals(std::vector<int>(demo_blocks, INT_MIN));
+  ladder::DeviceBuffer<unsigned> finished(std::vector<unsigned>{0});
+  finish_in_last_block<<<demo_blocks, demo_threads>>>(in.data(), totals.data(), finished.data());
+  lesson.check("the last block sees every block's total",
+               ladder::compare(totals.download(), expected));
+}
+
 // ---- A histogram: how often each byte occurs ----------------------------------------------------
 
 using Count = unsigned long long;  // a file may hold more than 2^32 of one byte
@@ -152,7 +199,17 @@ __global__ void histogram_global(const uint8_t* bytes, size_t n, Count* counts) 
   }
 }
 
-// A block's own bins, for shared memory. Thread t counts in copy t % copies. With 32 copies, lane k
+// Step 2: each block counts privately, so threads compete only with their own block.
+__global__ void histogram_private(const uint8_t* bytes, size_t n, Count* counts) {
+  __shared__ unsigned bins[256];
+  if (threadIdx.x < 256) bins[threadIdx.x] = 0;
+  __syncthreads();
+  for (size_t i = thread_index(); i < n; i += thread_count()) atomicAdd(&bins[bytes[i]], 1u);
+  __syncthreads();
+  if (threadIdx.x < 256) atomicAdd(&counts[threadIdx.x], Count{bins[threadIdx.x]});
+}
+
+// Step 2's bins, in several copies. Thread t counts in copy t % copies. With 32 copies, lane k
 // touches only bank k, so that whatever the bytes are, no lane waits for another.
 template <int copies>
 struct PrivateBins {
@@ -184,14 +241,6 @@ struct PrivateBins {
     atomicAdd(&counts[bin], Count{total});
   }
 };
-
-// Step 2: each block counts privately, so threads compete only with their own block.
-__global__ void histogram_private(const uint8_t* bytes, size_t n, Count* counts) {
-  __shared__ PrivateBins<1> bins;
-  bins.clear();
-  for (size_t i = thread_index(); i < n; i += thread_count()) bins.count(bytes[i]);
-  bins.add_to(counts);
-}
 
 // Steps 3 to 5 load a chunk of 16 bytes at once, as cudaMalloc's alignment allows. Step 4 gives
 // each lane its own copy of the bins. Step 5 starts several loads before it waits for the first.
@@ -326,6 +375,7 @@ void run_lesson(ladder::Lesson& lesson) {
   lesson.section("One counter, many threads", [&] { show_lost_update(lesson); });
   lesson.section("A compare-and-swap loop", [&] { show_compare_and_swap(lesson); });
   lesson.section("A lock", [&] { show_lock(lesson); });
+  lesson.section("Scopes and memory orders", [&] { show_memory_orders(lesson); });
 
   count_random_bytes(lesson, shape);
   lesson.check_shapes(count_random_bytes, {{0}, {1}, {15}, {257}, {1023}});

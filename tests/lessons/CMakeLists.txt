@@ -60,6 +60,9 @@ if(ladder_backend STREQUAL "cpu")
                    "05_shared_memory.cu:[0-9]+: error: race")
   ladder_plant_bug(kernel_emptied ${transpose} ${transpose} "s/if .4 . y < at.width.*/if (false) {/"
                    "swizzled tile [0-9.% ]+ PASS vectorised [-0-9.% ]+ FAIL: index 0 is -?nan")
+  set(atomics 2_advanced/06_sync_atomic.cu)
+  ladder_plant_bug(order_relaxed ${atomics} ${atomics} "s/order_acq_rel/order_relaxed/"
+                   "error: race: in kernel .finish_in_last_block")
   ladder_plant_bug(second_barrier_removed 3_practical/11_matrix_multiply.cu
                    3_practical/11_matrix_multiply/plain_kernels.cuh "/nobody still reads/d"
                    "plain_kernels.cuh:[0-9]+: error: race")
