@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "../common/lesson.cuh"
-#include "29_debugging_best_practices/child_process.hpp"
+#include "29_debugging_best_practices/watch.cuh"
 
 using ladder::ceil_div;
 using ladder::DeviceBuffer;
@@ -197,15 +197,79 @@ Verdict bad_launch(const Values& values, bool fixed) {
 
 // ---- A host pointer in a kernel -----------------------------------------------------------------
 
+void require_separate_memories() {
+  ladder::require(!ladder::Gpu().properties.pageableMemoryAccess,
+                  "this system lets kernels use any host memory");
+}
+
 // Both pointers are int*, so the compiler cannot tell them apart.
 Verdict host_pointer(const Values& values, bool fixed) {
-  ladder::require(fixed || !ladder::Gpu().properties.pageableMemoryAccess,
-                  "this system lets kernels use any host memory");
+  if (!fixed) require_separate_memories();
   Values on_host = values;
   DeviceBuffer<int> on_device(values);
   int* const data = fixed ? on_device.data() : on_host.data();
   double_each<<<blocks_for(values), block_threads>>>(data, count_of(values));
   return result_is(on_device, doubled(values));
+}
+
+// ---- Copying an int** ---------------------------------------------------------------------------
+
+__global__ void double_rows(int** rows, int width) {
+  for (int i = threadIdx.x; i < width; i += blockDim.x) rows[blockIdx.x][i] *= 2;
+}
+
+// Copying a table of pointers copies the addresses, and not the rows that they point to. Each row
+// needs a copy of its own, and the table that goes to the GPU must hold the copies' addresses.
+Verdict shallow_copy(const Values& values, bool fixed) {
+  if (!fixed) require_separate_memories();
+  Values top = values, bottom = doubled(values);
+  DeviceBuffer<int> gpu_top(top), gpu_bottom(bottom);
+  int* const host_rows[] = {top.data(), bottom.data()};
+  int* const gpu_rows[] = {gpu_top.data(), gpu_bottom.data()};
+
+  DeviceBuffer<int*> table(2);
+  CUDA_CHECK(cudaMemcpy(table.data(), fixed ? gpu_rows : host_rows, table.bytes(),
+                        cudaMemcpyHostToDevice));
+  double_rows<<<2, block_threads>>>(table.data(), count_of(values));
+  const Verdict first = result_is(gpu_top, doubled(top));
+  return first.right ? result_is(gpu_bottom, doubled(bottom)) : first;
+}
+
+// ---- A parameter by reference -------------------------------------------------------------------
+
+// A reference is an address, here that of a variable on the host's stack. nvcc says nothing.
+__global__ void scale_by_reference(int* data, int n, const int& factor) {
+  for (int i = threadIdx.x; i < n; i += blockDim.x) data[i] *= factor;
+}
+
+// A parameter by value is copied to the GPU with the launch.
+__global__ void scale_by_value(int* data, int n, int factor) {
+  for (int i = threadIdx.x; i < n; i += blockDim.x) data[i] *= factor;
+}
+
+Verdict by_reference(const Values& values, bool fixed) {
+  if (!fixed) require_separate_memories();
+  const int factor = 2;
+  DeviceBuffer<int> data(values);
+  if (fixed) {
+    scale_by_value<<<1, block_threads>>>(data.data(), count_of(values), factor);
+  } else {
+    scale_by_reference<<<1, block_threads>>>(data.data(), count_of(values), factor);
+  }
+  return result_is(data, doubled(values));
+}
+
+// ---- Overrunning the host's buffer --------------------------------------------------------------
+
+// The GPU's array has a spare element, and the host's has not. CUDA knows where its own allocations
+// end, but not where a vector does, so the copy succeeds and writes over whatever comes next.
+Verdict host_overrun(const Values& values, bool fixed) {
+  Values padded = values, result(values.size());
+  padded.push_back(0);
+  const DeviceBuffer<int> data(padded);
+  const size_t bytes = fixed ? result.size() * sizeof(int) : data.bytes();
+  CUDA_CHECK(cudaMemcpy(result.data(), data.data(), bytes, cudaMemcpyDeviceToHost));
+  return ladder::compare(result, values);
 }
 
 // ---- A sticky error -----------------------------------------------------------------------------
@@ -268,12 +332,6 @@ Verdict late_free(const Values& values, bool fixed) {
 
 // ---- The gallery --------------------------------------------------------------------------------
 
-struct Exhibit {
-  std::string name;
-  Verdict (*run)(const Values& values, bool fixed);
-  std::string sure_symptom;  // empty where the bug can go unnoticed
-};
-
 const std::vector<Exhibit> gallery{
     {"out-of-bounds", out_of_bounds, ""},
     {"misaligned", misaligned, "cudaErrorMisalignedAddress"},
@@ -284,6 +342,9 @@ const std::vector<Exhibit> gallery{
     {"leak", leak, "still allocated"},
     {"bad-launch", bad_launch, "cudaErrorInvalid"},  // ...Configuration or ...Value
     {"host-pointer", host_pointer, "cudaErrorIllegalAddress"},
+    {"shallow-copy", shallow_copy, "cudaErrorIllegalAddress"},
+    {"by-reference", by_reference, "cudaErrorIllegalAddress"},
+    {"host-overrun", host_overrun, ""},
     {"sticky-error", sticky_error, "cudaErrorIllegalAddress"},
     {"late-free", late_free, ""},
 };
@@ -295,46 +356,6 @@ const Exhibit& find_exhibit(const std::string& name) {
     names += " " + exhibit.name;
   }
   throw ladder::BadInput("--bug " + name + " is not one of:" + names);
-}
-
-// What follows the first `opening`, up to `closing`. Empty if there is no such text.
-std::string text_after(const std::string& text, const std::string& opening, char closing) {
-  const size_t found = text.find(opening);
-  if (found == std::string::npos) return "";
-  const size_t start = found + opening.size();
-  return text.substr(start, text.find(closing, start) - start);
-}
-
-// The kind of fault that the simulator named. It reports as FILE.cu:LINE: error: KIND: ...
-std::string finding_in(const std::string& output) {
-  const std::string report = text_after(output, ".cu:", '\n');
-  return text_after(report, ": error: ", ':');
-}
-
-std::string symptom_in(const std::string& output) {
-  const std::string error = text_after(output, "(cudaError", ')');
-  return error.empty() ? text_after(output, "FAIL: ", '\n') : "cudaError" + error;
-}
-
-// A fault leaves a process unable to use the GPU, so each bug gets a process of its own.
-void watch_bug(ladder::Lesson& lesson, const Exhibit& exhibit) {
-  ladder::require(!lesson.options().has("--no-bugs"), "the bug, because of --no-bugs");
-  const Child child = run_self("--bug " + exhibit.name);
-  ladder::require(child.status != static_cast<int>(ladder::Status::cannot_run),
-                  text_after(child.output, "cannot run here: ", '\n'));
-
-  const std::string finding = finding_in(child.output), symptom = symptom_in(child.output);
-  const Verdict surprise{false, ladder::format("status %d, after\n", child.status) + child.output};
-  if (!finding.empty()) {
-    lesson.check("the simulator names the bug: " + finding,
-                 child.status == 1 ? Verdict{} : surprise);
-  } else if (!symptom.empty()) {
-    const bool foreseen = child.status == 1 && symptom.find(exhibit.sure_symptom) != symptom.npos;
-    lesson.check("the bug shows: " + symptom, foreseen ? Verdict{} : surprise);
-  } else {
-    const bool foreseen = child.status == 0 && exhibit.sure_symptom.empty();
-    lesson.check("the bug ran unnoticed this time", foreseen ? Verdict{} : surprise);
-  }
 }
 
 Values test_values(size_t count) { return ladder::random_integers(count, /*seed=*/1, -99, 99); }

@@ -19,6 +19,8 @@ declare -A reports=(
   ["leak"]='Leaked 4,?000 bytes'
   ["bad-launch"]='Program hit cudaErrorInvalid'
   ["host-pointer"]='Invalid __global__ read'
+  ["shallow-copy"]='Invalid __global__ read'
+  ["by-reference"]='Invalid __global__ read'
   ["sticky-error"]='Invalid __global__ write'
 )
 
