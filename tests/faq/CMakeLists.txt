@@ -20,6 +20,8 @@ if(ladder_backend STREQUAL "gpu")
   ladder_add_test(faq.messages MUST_RUN
                   COMMAND bash "${here}/messages.sh" "${bin}/faq_messages" "${cuda_headers}")
 
+  ladder_add_test(faq.host_function MUST_RUN COMMAND bash "${here}/host_function.sh" ${ladder_nvcc})
+
   ladder_add_test(faq.no_kernel_image FULL GPU
                   COMMAND bash "${here}/no_kernel_image.sh" ${ladder_nvcc})
 

@@ -34,6 +34,9 @@ void copy_too_much() {
   cudaMemcpy(zeros(4), host, sizeof(host), cudaMemcpyHostToDevice);
 }
 
+__device__ int limit;
+constexpr int seven = 7;
+
 struct Mistake {
   const char* name;
   void (*make)();
@@ -41,6 +44,10 @@ struct Mistake {
 
 constexpr Mistake mistakes[] = {
     {"long-copy", copy_too_much},
+    {"symbol-address", [] { cudaMemcpyToSymbol(&limit, &seven, sizeof(int)); }},
+    {"symbol-name", [] { cudaMemcpyToSymbol("limit", &seven, sizeof(int)); }},
+    {"symbol-allocated", [] { cudaMemcpyToSymbol(zeros(1), &seven, sizeof(int)); }},
+    {"symbol-right", [] { cudaMemcpyToSymbol(limit, &seven, sizeof(int)); }},
     {"large-block", [] { nothing<<<1, dim3(64, 64)>>>(); }},
     {"empty-grid", [] { nothing<<<0, 256>>>(); }},
     {"null-pointer", [] { store<<<1, 1>>>(nullptr); }},

@@ -10,6 +10,10 @@ errors=$1
 refused='invalid argument \(cudaErrorInvalidValue\)'
 refused+='|invalid configuration argument \(cudaErrorInvalidConfiguration\)'
 expect 1 'invalid argument \(cudaErrorInvalidValue\)' "$errors" long-copy
+for mistake in symbol-address symbol-name symbol-allocated; do
+  expect 1 'invalid device symbol \(cudaErrorInvalidSymbol\)' "$errors" $mistake
+done
+expect 0 cudaSuccess "$errors" symbol-right
 expect 1 "$refused" "$errors" large-block
 expect 1 "$refused" "$errors" empty-grid
 expect 1 'an illegal memory access was encountered \(cudaErrorIllegalAddress\)' "$errors" null-pointer
