@@ -146,6 +146,22 @@ class Drift(unittest.TestCase):
             self.assertIn(f"-->{figure}<!-- end -->", page)
         self.assertIn("| quick | 2.00 ms | 400 GB/s | 0.500 |\n| library |", page)
 
+    def test_several_sizes_count_by_the_worst(self):
+        rows = [
+            {**row(step, milliseconds), "experiment": "shapes", "size": f"{size} f32"}
+            for size, ours in (("2x9", 0.125), ("9x2", 2))
+            for step, milliseconds in (("library", 1), ("chosen", ours))
+        ]
+        self.change("docs/results/h100.json", '"rows": [', f'"rows": {json.dumps(rows)[:-1]}, ')
+        kinds = ("worst", "worst_size", "mean")
+        self.append("".join(f"A <!-- figure: {kind} shapes --><!-- end -->" for kind in kinds))
+        self.append("<!-- figure: shapes shapes -->\n<!-- end -->\n\n![](../charts/shapes.svg)")
+        self.assertEqual(book(self.root, "refresh", PAGE).returncode, 0)
+        page = (self.root / PAGE).read_text()
+        for figure in ("shapes -->0.500<", ">9x2<", "mean shapes -->2.00<", "GB/s | 8.00 |\n| 9x2"):
+            self.assertIn(figure, page)
+        self.assertIn("2x9: 8.00; 9x2: 0.500", (self.root / "docs/charts/shapes.svg").read_text())
+
     def test_changed_source_drifts_until_refreshed(self):
         self.change("a.cu", "Doubles", "Twice")
         self.expect(f"{PAGE}:9: error: this listing or figure has drifted")

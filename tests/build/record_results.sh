@@ -39,3 +39,11 @@ expect 0 "" cmp h100.json before.json
 results d.json "NVIDIA GeForce RTX 4070 Ti SUPER" new 05 copy 500
 expect 0 "rtx4070tisuper.json" "${record[@]}" . d.json
 expect 0 "ours \| 500.0000 \| [^|]* \| 0.0020 " cat rtx4070tisuper.md
+
+# Several sizes count by the worst, and by the step `chosen` even where another is faster.
+sized() { row 11 copy "$2" "$3" "$4" true | sed "s/\"8\"/\"$1\"/"; }
+printf '{"gpu": "T4", "toolkit": "13.0", "commit": "new", "rows": [%s, %s, %s, %s, %s]}' \
+  "$(sized wide vendor true 8)" "$(sized wide chosen false 1)" "$(sized thin vendor true 1)" \
+  "$(sized thin lucky false 0.1)" "$(sized thin chosen false 2)" >e.json
+expect 0 "thin: the worst of 2, whose geometric mean is 2.000 .* 0.500 .* not met" \
+  "${record[@]}" . e.json

@@ -45,6 +45,17 @@ TEST(Parts, RefuseAnOptionThatOnlyOthersUse) {
   expect_refusal([&] { with({"--size", "4", "--part", "count"}); }, "or pass --part turn");
 }
 
+TEST(Parts, AllRunUnlessOneIsNamed) {
+  const auto with = [](const std::vector<std::string>& words) {
+    return Options("28", sizes_of_rank(1), {Option::parts({"ampere", "hopper"})}, words);
+  };
+  EXPECT_TRUE(with({}).allows("--part", "ampere"));
+  EXPECT_TRUE(with({"--part", "hopper"}).allows("--part", "hopper"));
+  EXPECT_FALSE(with({"--part", "hopper"}).allows("--part", "ampere"));
+  EXPECT_THROW(with({}).allows("--part", "turing"), std::logic_error);
+  expect_refusal([&] { with({"--part", "turing"}); }, "turing is not one of: ampere, hopper");
+}
+
 TEST(Size, OneNumberStandsForEverySide) {
   EXPECT_EQ(parse({"--size", "46341"}).size()->count(), size_t{46341} * 46341);
   EXPECT_EQ(parse({"--size=2^4x3"}).size()->text(), "16x3");

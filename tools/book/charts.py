@@ -1,9 +1,9 @@
-"""Draws an experiment's climb: a bar for each step, against a line for the baseline."""
+"""Draws an experiment: a bar for each step, or for each shape, against a line for the baseline."""
 
 from __future__ import annotations
 
 from .results import Results, three_digits
-from .svg import BLUE, GREEN, GREY, MARGIN, WIDTH, Picture
+from .svg import BLUE, GREEN, GREY, MARGIN, ORANGE, WIDTH, Picture
 
 TOP = 66
 ROW_HEIGHT = 38
@@ -12,6 +12,38 @@ RATIO_COLUMN = 66
 
 
 def chart(name: str, results: Results) -> str:
+    return shapes_chart(name, results) if len(results.sizes(name)) > 1 else climb(name, results)
+
+
+def shapes_chart(name: str, results: Results) -> str:
+    sizes, worst = results.sizes(name), results.worst(name)
+    row_height, left, right = 22, MARGIN + 140, WIDTH - MARGIN - 46
+    bottom = TOP + row_height * len(sizes)
+    ratios = "; ".join(f"{each.shape}: {three_digits(each.ratio)}" for each in sizes)
+    picture = Picture(bottom + 46, f"{worst.name}. {ratios}")
+    picture.heading(24, f"Lesson {worst.lesson}: {worst.name}")
+    mean = three_digits(results.mean(name))
+    picture.note(MARGIN, 44, f"Worst {three_digits(worst.ratio)} ×, geometric mean {mean} ×")
+
+    scale = (right - left) / max(1.05, *(each.ratio for each in sizes))
+    for index, each in enumerate(sizes):
+        y = TOP + row_height * index
+        picture.text(left - 8, y + 6, each.shape, "end", size=13, bold=each is worst)
+        colour = ORANGE if each is worst else BLUE
+        bar = {"x": left, "y": y, "height": BAR_HEIGHT}
+        picture.add("rect", "", **bar, width=right - left, fill=GREY.fill)
+        picture.add("rect", "", **bar, width=max(1, each.ratio * scale), fill=colour.line)
+        picture.note(WIDTH - MARGIN, y + 6, f"{each.ratio:.2f} ×", "end")
+    picture.line((left + scale, TOP - 4), (left + scale, bottom - 5), colour="#000", width=2)
+
+    legend = f"Ratios are against “{worst.reference.name}”, the black line."
+    picture.note(
+        MARGIN, bottom + 18, f"{legend}\nLonger is faster. {results.gpu}, CUDA {results.toolkit}."
+    )
+    return picture.svg()
+
+
+def climb(name: str, results: Results) -> str:
     experiment = results.experiment(name)
     steps, reference, fastest = experiment.climb, experiment.reference, experiment.step()
     bottom = TOP + ROW_HEIGHT * len(steps)

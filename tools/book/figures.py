@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Callable
 
 from . import BookError
 from .results import Experiment, Results, three_digits
@@ -32,6 +33,29 @@ def summary_table(experiments: list[Experiment]) -> str:
     return table("| Lesson | Experiment | Our best step | Against |\n|---|---|--:|---|", rows)
 
 
+def shapes_table(sizes: list[Experiment]) -> str:
+    rows: list[tuple[str, ...]] = [
+        (
+            each.shape + (" (cached)" if each.is_cached else ""),
+            each.reference.time_text,
+            each.step().time_text,
+            each.step().rate_text,
+            three_digits(each.ratio),
+        )
+        for each in sizes
+    ]
+    header = f"| Shape | {sizes[0].reference.name} | Ours | Our rate | Ratio |"
+    return table(header + "\n|---|--:|--:|--:|--:|", rows)
+
+
+OVER_SIZES: dict[str, Callable[[Results, str], str]] = {
+    "worst": lambda results, name: three_digits(results.worst(name).ratio),
+    "worst_size": lambda results, name: results.worst(name).shape,
+    "mean": lambda results, name: three_digits(results.mean(name)),
+    "shapes": lambda results, name: shapes_table(results.sizes(name)),
+}
+
+
 def figure(request: str, results: Results) -> str:
     try:
         kind, *words = shlex.split(request)
@@ -42,6 +66,8 @@ def figure(request: str, results: Results) -> str:
         return results.gpu if kind == "gpu" else results.toolkit
     if kind == "summary" and words:
         return summary_table([results.experiment(name) for name in words])
+    if kind in OVER_SIZES and len(words) == 1:
+        return OVER_SIZES[kind](results, words[0])
     if words:
         experiment, steps = results.experiment(words[0]), words[1:]
         if kind in ("size", "table") and not steps:

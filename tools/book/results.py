@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,6 +60,17 @@ class Experiment:
         """Our steps in order, and then the baseline."""
         return sorted(self.steps, key=lambda step: step.is_baseline)
 
+    @property
+    def ratio(self) -> float:
+        """Of the step that counts: the one named `chosen`, or else the fastest."""
+        has_chosen = any(step.name == "chosen" for step in self.steps)
+        return self.step("chosen" if has_chosen else "fastest").speed_over(self.reference)
+
+    @property
+    def shape(self) -> str:
+        """The size without the types that follow it."""
+        return self.size.split()[0].rstrip(",")
+
     def step(self, name: str = "fastest") -> Step:
         if name == "fastest":
             found = [step for step in self.steps if not step.is_baseline]
@@ -89,7 +101,7 @@ class Results:
         except (ValueError, KeyError, TypeError) as error:
             raise BookError(f"{RESULTS} is not a results file: {error!r}") from error
 
-    def experiment(self, name: str) -> Experiment:
+    def sizes(self, name: str) -> list[Experiment]:
         found = [
             each
             for each in self.experiments.values()
@@ -97,6 +109,16 @@ class Results:
         ]
         if not found:
             raise BookError(f"{RESULTS} has no timed experiment '{name}'")
+        return found
+
+    def worst(self, name: str) -> Experiment:
+        return min(self.sizes(name), key=lambda each: each.ratio)
+
+    def mean(self, name: str) -> float:
+        return statistics.geometric_mean(each.ratio for each in self.sizes(name))
+
+    def experiment(self, name: str) -> Experiment:
+        found = self.sizes(name)
         if len(found) > 1:
             choices = ", ".join(f"{each.lesson}_{each.name} ({each.size})" for each in found)
             raise BookError(f"'{name}' could be any of {choices}")

@@ -28,7 +28,7 @@ def disagreements(results: Results) -> Iterator[Problem]:
     message = f"this differs from {RESULTS.name}; ./ladder bench writes the two together"
     experiments = results.experiments.values()
     expected = ((step, each.steps[0]) for each in experiments for step in each.steps)
-    by_name = {each.name: each for each in experiments}
+    names = {each.name for each in experiments}
     lines = project.read(PAGE).splitlines()
     for number, line in enumerate(lines, 1):
         agrees = True
@@ -36,8 +36,7 @@ def disagreements(results: Results) -> Iterator[Problem]:
             steps = next(expected, None)
             agrees = steps is not None and shows(row, *steps)
         elif row := TARGET_ROW.fullmatch(line):
-            each = by_name.get(row[1])
-            agrees = each is not None and rounds_to(each.step().speed_over(each.reference), row[2])
+            agrees = row[1] in names and rounds_to(results.worst(row[1]).ratio, row[2])
         if not agrees:
             yield Problem(PAGE, number, message)
             return

@@ -1,26 +1,28 @@
 # shellcheck shell=bash
-# ladder test: builds everything for the simulator and, where there is a toolkit, for the GPU, and
-# runs it. What needs a GPU counts as skipped where there is none.
+# ladder test: builds everything for the simulator and, where there is one, for the GPU, and runs it.
+# With --full or LADDER_TEST_NVCC=1, a toolkit alone is enough for the second build.
 # shellcheck source=tools/common.sh
 source "${BASH_SOURCE%/*}/../common.sh"
 
 selection=(--label-exclude full)
 case $* in
   "") ;;
-  --full) selection=() ;;
+  --full) selection=() LADDER_TEST_NVCC=1 ;;
   *) stop 2 "test takes only --full, not '$*'" ;;
 esac
 
 packages=(libgtest-dev libpng-dev libjpeg-dev libsndfile1-dev nlohmann-json3-dev python3 git)
 backends=(cpu)
-if has_nvcc; then
+if ! has_nvcc; then
+  say "no CUDA toolkit: testing on the simulator only"
+elif has_gpu || [[ ${LADDER_TEST_NVCC:-} == 1 ]]; then
   packages+=(libegl-dev libgl-dev libopengl-dev libvulkan-dev libopenmpi-dev)
   backends+=(gpu)
 else
-  say "no CUDA toolkit: testing on the simulator only"
+  say "no GPU: testing on the simulator only; --full also compiles everything with nvcc"
 fi
 install_for cpu python3-pip "${packages[@]}"
-if has_nvcc && [[ -n $(clang_problem) ]]; then
+if [[ ${backends[*]} == *gpu && -n $(clang_problem) ]]; then
   say "testing for the GPU only: the simulator $(clang_problem)"
   backends=(gpu)
 else

@@ -5,11 +5,14 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <cstdio>
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "common/files.hpp"
@@ -93,28 +96,65 @@ std::string rate_text(const Json& row) {
   return format("%.*f %s", rate < 10 ? 3 : rate < 1000 ? 1 : 0, rate, text(row, "unit").c_str());
 }
 
-// Each experiment that has a target: its baseline's time over its fastest step's.
+// What counts at one size: the fastest baseline, and the step `chosen`, or else the fastest.
+struct Contest {
+  const Json *baseline = nullptr, *ours = nullptr;
+
+  void enter(const Json& row) {
+    const auto rank = [](const Json& each) {
+      return std::pair(each.at("step") != "chosen", milliseconds(each));
+    };
+    const Json*& best = row.at("baseline") == true ? baseline : ours;
+    if (best == nullptr || rank(row) < rank(*best)) best = &row;
+  }
+
+  double ratio() const { return milliseconds(*baseline) / milliseconds(*ours); }
+};
+
+// One for each size, the worst first. None if a size lacks a side, as when its step was wrong.
+std::vector<Contest> contests_of(const std::string& experiment, const Json& rows) {
+  std::map<std::string, Contest> by_size;
+  for (const Json& row : rows) {
+    if (row.at("experiment") != experiment) continue;
+    Contest& contest = by_size[text(row, "size")];
+    if (is_timed(row)) contest.enter(row);
+  }
+  std::vector<Contest> contests;
+  for (const auto& [size, contest] : by_size) {
+    if (contest.baseline == nullptr || contest.ours == nullptr) return {};
+    contests.push_back(contest);
+  }
+  std::sort(contests.begin(), contests.end(),
+            [](const Contest& a, const Contest& b) { return a.ratio() < b.ratio(); });
+  return contests;
+}
+
+std::string worst_size(const std::vector<Contest>& contests) {
+  const std::string size = text(*contests.front().ours, "size");
+  if (contests.size() == 1) return size;
+  double logarithms = 0;
+  for (const Contest& contest : contests) logarithms += std::log(contest.ratio());
+  return format("%s: the worst of %zu, whose geometric mean is %.3f", size.c_str(), contests.size(),
+                std::exp(logarithms / static_cast<double>(contests.size())));
+}
+
 std::string targets_table(const Json& rows, const std::string& targets_path) {
   std::string table =
-      "| Experiment | Size | Baseline | Fastest step | Ratio | Must | Aim | |\n"
+      "| Experiment | Size | Baseline | Our step | Ratio | Must | Aim | |\n"
       "|---|---|---|---|--:|--:|--:|---|\n";
   std::istringstream targets(ladder::read_text(targets_path, most_file_bytes));
   std::string experiment;
   std::getline(targets, experiment);  // the column names
   for (double must = 0, aim = 0; targets >> experiment >> must >> aim;) {
-    const Json *baseline = nullptr, *fastest = nullptr;
-    for (const Json& row : rows) {
-      if (row.at("experiment") != experiment || !is_timed(row)) continue;
-      const Json*& best = row.at("baseline") == true ? baseline : fastest;
-      if (best == nullptr || milliseconds(row) < milliseconds(*best)) best = &row;
-    }
-    if (baseline == nullptr || fastest == nullptr) continue;
-    const double ratio = milliseconds(*baseline) / milliseconds(*fastest);
+    const std::vector<Contest> contests = contests_of(experiment, rows);
+    if (contests.empty()) continue;
+    const Json &baseline = *contests.front().baseline, &ours = *contests.front().ours;
+    const double ratio = contests.front().ratio();
     const char* outcome = ratio >= aim ? "aim met" : ratio >= must ? "met" : "not met";
     table += format("| %s | %s | %s, %s | %s, %s | %.3f | %.2f | %.2f | %s |\n", experiment.c_str(),
-                    text(*fastest, "size").c_str(), text(*baseline, "step").c_str(),
-                    rate_text(*baseline).c_str(), text(*fastest, "step").c_str(),
-                    rate_text(*fastest).c_str(), ratio, must, aim, outcome);
+                    worst_size(contests).c_str(), text(baseline, "step").c_str(),
+                    rate_text(baseline).c_str(), text(ours, "step").c_str(),
+                    rate_text(ours).c_str(), ratio, must, aim, outcome);
   }
   return table;
 }
