@@ -156,7 +156,7 @@ class Drift(unittest.TestCase):
         kinds = ("worst", "worst_size", "mean")
         self.append("".join(f"A <!-- figure: {kind} shapes --><!-- end -->" for kind in kinds))
         self.append("<!-- figure: shapes shapes -->\n<!-- end -->\n\n![](../charts/shapes.svg)")
-        self.assertEqual(book(self.root, "refresh", PAGE).returncode, 0)
+        self.assertEqual(book(self.root, "refresh", self.root / PAGE).returncode, 0)
         page = (self.root / PAGE).read_text()
         for figure in ("shapes -->0.500<", ">9x2<", "mean shapes -->2.00<", "GB/s | 8.00 |\n| 9x2"):
             self.assertIn(figure, page)
