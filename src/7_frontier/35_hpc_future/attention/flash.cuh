@@ -30,15 +30,13 @@ __device__ void fetch_rows(uint4* tile, const half* first_row, int stride, int r
   for (int down = 0; down < rows; down += rows_a_pass, from += rows_a_pass * stride) {
     copy_async(&tile[(row + down) * Tile::pitch + chunk], from, down < rows_left - row);
   }
-  commit_copies();
 }
 
 // Phase 1: scores += q * transpose(k). Each fragment of keys serves all the strips.
 template <class Tile>
 __device__ void score_keys(typename Tile::Rows::Scores& scores, const uint4* q_rows,
-                           const uint4* k_tile) {
+                           const uint4* k_tile, int lane) {
   constexpr int pitch = Tile::pitch, strips = Tile::strips;
-  const int lane = threadIdx.x % 32;
   const uint4* q_lane = q_rows + lane % 16 * pitch + lane / 16;
   const uint4* k_lane = k_tile + (lane / 16 * 8 + lane % 8) * pitch + lane / 8 % 2;
 #pragma unroll
@@ -63,8 +61,7 @@ template <class Tile>
 __device__ void gather_values(typename Tile::Rows& rows, const typename Tile::Rows::Scores& weights,
                               const uint4* v_tile) {
   constexpr int pitch = Tile::pitch, strips = Tile::strips;
-  const int lane = threadIdx.x % 32;
-  const uint4* v_lane = v_tile + lane % 16 * pitch + lane / 16;
+  const uint4* v_lane = v_tile + rows.lane % 16 * pitch + rows.lane / 16;
 #pragma unroll
   for (int j = 0; j < Tile::keys / 8; j += 2) {
     uint32_t p[strips][4], v[4];
@@ -106,12 +103,14 @@ __global__ void __launch_bounds__(Tile::threads) attend_flash([[maybe_unused]] A
   typename Tile::Rows rows;
   // Values arrive while keys are multiplied, and the next keys while values are.
   for (int key = 0; key < end; key += Tile::keys) {
+    commit_copies();
     wait_for_copies<0>();
     __syncthreads();  // the keys are whole, and every warp has left the old values
     fetch_keys(v_tile, job.v, key);
     typename Tile::Rows::Scores scores = {};
-    score_keys<Tile>(scores, q_tile + warp_row * Tile::pitch, k_tile);
+    score_keys<Tile>(scores, q_tile + warp_row * Tile::pitch, k_tile, rows.lane);
 
+    commit_copies();
     wait_for_copies<0>();
     __syncthreads();  // the values are whole, and every warp has left the keys
     if (key + Tile::keys < end) fetch_keys(k_tile, job.k, key + Tile::keys);

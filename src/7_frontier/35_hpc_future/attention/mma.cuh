@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "../../../6_special_topics/27_warp_matrix_tensor_cores/instructions.cuh"
-#include "../../../6_special_topics/28_async_copy_pipeline/tma.cuh"
 #include "../../../common/gpu.cuh"
 #include "../arithmetic.cuh"
 #include "instructions.cuh"
@@ -25,7 +24,7 @@ __device__ inline void load_tokens(half (*tile)[136], int rows, const half* firs
 // A block keeps 64 queries, 16 a warp, while tiles of 32 keys and values pass through. Element
 // [j][2 r + c] of a lane's scores or sums is in row lane / 4 + 8 r, column 8 j + lane % 4 * 2 + c.
 __global__ void __launch_bounds__(128) attend_mma([[maybe_unused]] Attention job) {
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+#if LADDER_TENSOR_CORES
   __shared__ __align__(16) half q[64][136], k[32][136], v[32][136];  // 128 and a spare chunk
   const int lane = threadIdx.x % 32, warp_row = threadIdx.x / 32 * 16;
   const int first_query = 64 * blockIdx.x, upper_query = first_query + warp_row + lane / 4;
@@ -106,7 +105,7 @@ __global__ void __launch_bounds__(128) attend_mma([[maybe_unused]] Attention job
 }
 
 inline void launch_mma_attention(const ladder::Gpu& gpu, const Attention& job) {
-  gpu.require_sm(80, "cvt.f16x2");
+  gpu.require_sm(75, "mma.sync");
   const dim3 grid(ladder::ceil_div(job.queries, 64), job.heads, job.batch);
   attend_mma<<<grid, 128>>>(job);
 }

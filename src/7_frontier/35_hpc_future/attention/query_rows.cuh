@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "../../../6_special_topics/28_async_copy_pipeline/tma.cuh"
+#include "../../../6_special_topics/27_warp_matrix_tensor_cores/instructions.cuh"
 #include "../arithmetic.cuh"
 #include "instructions.cuh"
 
