@@ -33,8 +33,7 @@ inline void graph_step(ladder::Experiment& experiment, const std::string& name, 
   experiment.step(name, [&] { CUDA_CHECK(cudaGraphLaunch(graph, nullptr)); });
 }
 
-// ---- Step 7: early layers have many short sums and late ones a few long ones
-// ---------------------
+// ---- Step 7: early layers have many short sums, and late ones a few long ones -------------------
 
 constexpr int slice_octets = 4;
 constexpr int most_warps = 12;

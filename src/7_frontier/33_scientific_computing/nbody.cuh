@@ -125,8 +125,7 @@ __device__ inline void add_atomically(float3& total, float3 sum) {
   atomicAdd(&total.z, sum.z);
 }
 
-// Step 5: blocks along grid.y take a slice of the sources each, and add to a total that starts at
-// 0.
+// Step 5: blocks along grid.y take a slice of the sources each, and add to a cleared total.
 __global__ void __launch_bounds__(256)
     accelerate_sliced(const float4* bodies, float3* accelerations, int n, float softening_squared) {
   __shared__ float4 tile[256];

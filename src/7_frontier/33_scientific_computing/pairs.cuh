@@ -1,5 +1,5 @@
 // Part 4: Newton's third law. j pulls i as hard as i pulls j, so one distance and one root can
-// serve both. That takes 17 instructions where two separate pulls take 26.
+// serve both. That takes 17 instructions where two separate pulls take 24 at best.
 //
 // The catch is that a source now has a sum too. Were all lanes to meet the same source at once,
 // they would all add to that sum. So each lane takes its own source, and passes it on, sum and all.
@@ -88,8 +88,7 @@ void accelerate_mutually(const Field& field) {
 
 // ---- The experiment -----------------------------------------------------------------------------
 
-// The steps deliver the same n^2 pulls from different amounts of arithmetic, so the rate is in
-// pulls.
+// The steps deliver the same n^2 pulls from unequal arithmetic, so the rate is in pulls.
 inline void compare_pairs(ladder::Lesson& lesson, const ladder::Shape& shape) {
   const int n = shape.side(0), multiprocessors = lesson.gpu().multiprocessors();
   RandomBodies bodies(n);

@@ -135,6 +135,7 @@ inline void report_budget(ladder::Lesson& lesson, Robot& robot, const char* name
       stage_ms[stage].push_back(ladder::elapsed_ms(robot.marks[stage], robot.marks[stage + 1]));
     }
   }
+
   const auto print_row = [&](const char* what, double ms) {
     lesson.print(format("  %-16s %8.3f ms %6.1f%%", what, ms, 100 * ms / budget_ms));
   };

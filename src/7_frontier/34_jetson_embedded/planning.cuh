@@ -3,8 +3,8 @@
 //
 // Dijkstra's algorithm settles one cell at a time, the nearest. But no step costs less than 1, so
 // cells whose distances lie between k and k + 1 cannot improve each other: round k settles them all
-// at once. This is delta-stepping, with a delta of 1. Their neighbours fall in round k + 1 or k +
-// 2, so three queues, reused in turn, suffice.
+// at once. Their neighbours fall in round k + 1 or k + 2, so three queues, reused in turn, suffice.
+// This is delta-stepping, with a delta of 1.
 #pragma once
 
 #include <algorithm>
