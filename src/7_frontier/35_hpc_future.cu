@@ -13,6 +13,7 @@
 // Optional: mpi, nccl
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "../common/lesson.cuh"
@@ -20,13 +21,20 @@
 #include "35_hpc_future/decoding.cuh"
 #include "35_hpc_future/gpus.cuh"
 
+// The options that say which text to write, and how.
+const std::vector<std::string> about_text = {"--model", "--prompt", "--tokens", "--temperature",
+                                             "--seed",  "--plain",  "--logits"};
+
 void run_lesson(ladder::Lesson& lesson, Ranks& ranks) {
   if (started_as_several_ranks()) return continue_prompt_on_ranks(lesson, ranks);
 
   std::optional<Continuation> continuation;
   if (lesson.runs("decoding")) continuation.emplace(lesson);  // a bad file stops all the parts
+  for (const std::string& option : about_text) {
+    if (continuation || !lesson.options().has(option)) continue;
+    throw ladder::BadInput(option + " needs mpirun with --part gpus");
+  }
   if (lesson.options().has("--model") || lesson.options().has("--prompt")) {
-    if (!continuation) throw ladder::BadInput("--part gpus needs mpirun to continue a prompt");
     return continue_prompt(lesson, *continuation);
   }
 
@@ -39,8 +47,6 @@ int main(int argc, char** argv) {
   using ladder::Option;
   const ladder::Sizes sizes{"the tokens in the attention experiment", /*quick=*/{80},
                             /*usual=*/{1024}, /*full=*/{4096}, /*longest_side=*/16384};
-  const std::vector<std::string> about_text = {"--model", "--prompt", "--tokens", "--temperature",
-                                               "--seed",  "--plain",  "--logits"};
   const std::vector<Option> options = {
       Option::parts({"attention", "decoding", "gpus"})
           .uses("attention", {"--size"})
