@@ -1,6 +1,8 @@
 // ldmatrix and mma.sync, the two instructions beneath WMMA. Both need sm_75.
 #pragma once
 
+#include <cuda_fp16.h>
+
 #include <cstdint>
 
 // True in the host's pass and in code for sm_75 or later. CUDA 12 builds for sm_52 by default.
@@ -41,4 +43,10 @@ __device__ inline void mma_16x8x16(float (&sums)[4], const uint32_t (&a)[4], con
         : "r"(a[2 * i]), "r"(a[2 * i + 1]), "r"(b[i]));
   }
 #endif
+}
+
+// Rounds two sums to halves, in the one register that these instructions take them in.
+__device__ inline uint32_t pack_halves(float low, float high) {
+  const half2 pair = __floats2half2_rn(low, high);
+  return *reinterpret_cast<const uint32_t*>(&pair);
 }

@@ -23,9 +23,10 @@ void multiply_with_cublas(cublasHandle_t cublas, const Product<In, Out>& product
   const std::conditional_t<integers, int, float> one = 1, zero = 0;
   const cudaDataType in = integers ? CUDA_R_8I : CUDA_R_16F;
   const auto& [a, b, c] = product;
-  // cuBLAS is column-major, so it is asked for transpose(c) = b * transpose(a).
+  // cuBLAS is column-major, so it is asked for transpose(c) = b * transpose(a). Its best kernels
+  // want n and k to be whole chunks, so it is given the padding too, which is zeros.
   const cublasStatus_t gemm = cublasGemmEx(
-      cublas, CUBLAS_OP_T, CUBLAS_OP_N, c.cols, c.rows, a.cols, &one, b.data, in, b.pitch, a.data,
+      cublas, CUBLAS_OP_T, CUBLAS_OP_N, c.pitch, c.rows, a.pitch, &one, b.data, in, b.pitch, a.data,
       in, a.pitch, &zero, c.data, integers ? CUDA_R_32I : CUDA_R_16F, c.pitch,
       integers ? CUBLAS_COMPUTE_32I : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
   ladder::require(gemm != CUBLAS_STATUS_NOT_SUPPORTED, "cuBLAS has no kernel for this shape");
@@ -51,8 +52,8 @@ class ProductProblem {
         m_(shape.sides.at(0)),
         n_(shape.sides.at(1)),
         k_(shape.sides.at(2)),
-        a_(m_ * padded(k_)),
-        b_(n_ * padded(k_)),
+        a_(padded(m_) * padded(k_)),
+        b_(padded(n_) * padded(k_)),
         c_(m_ * padded(n_)) {
     const std::vector<In> a = random_values(m_ * k_, /*seed=*/1);
     const std::vector<In> b = random_values(k_ * n_, /*seed=*/2);
@@ -116,7 +117,7 @@ class ProductProblem {
                               size_t k_stride) const {
     constexpr size_t strip_width = 32;
     const size_t pitch = padded(k_);
-    std::vector<In> result(rows * pitch, static_cast<In>(0.0f));
+    std::vector<In> result(padded(rows) * pitch, static_cast<In>(0.0f));
     for (size_t strip = 0; strip < k_; strip += strip_width) {
       for (size_t row = 0; row < rows; ++row) {
         for (size_t i = strip; i < std::min(k_, strip + strip_width); ++i) {

@@ -20,10 +20,10 @@ __device__ inline void arrive_in_block(Barrier& barrier, int rank) {
       : "memory");
 }
 
-// load_box(), read once and delivered to that place and barrier in each of the cluster's `blocks`.
+// load_box(), read once and delivered to that place and barrier in several of the cluster's
+// blocks: those whose bits are set in `receivers`.
 __device__ inline void multicast_box(void* to, const CUtensorMap& map, BoxCorner from,
-                                     Barrier& landed, int blocks) {
-  const uint16_t receivers = (1 << blocks) - 1;
+                                     Barrier& landed, uint16_t receivers) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
       ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(shared_address(to)),

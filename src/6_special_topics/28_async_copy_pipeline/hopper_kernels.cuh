@@ -46,7 +46,6 @@ __global__ void __launch_bounds__(256)
       load_box(&stage.b, b_map, {left, 64 * slice}, landed);
     }
     landed.wait(slice % 2);
-    __syncwarp();  // wgmma needs all of a warp's lanes together
 
     const uint64_t a = descriptor(stage.a.chunks[warp / 4 * 64]), b = descriptor(stage.b.chunks[0]);
     begin_wgmmas();

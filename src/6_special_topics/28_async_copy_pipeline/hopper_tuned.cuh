@@ -52,7 +52,7 @@ struct TunedRing {
       load_box(&stages[slot].b, maps.b, {corner.col, 64 * slice}, full[slot]);
     } else {
       multicast_box(stages[slot].b.chunks[share], maps.b, {corner.col + share, 64 * slice},
-                    full[slot], T::cluster);
+                    full[slot], /*receivers=*/(1 << T::cluster) - 1);
     }
   }
 
@@ -82,11 +82,11 @@ __device__ void produce(TunedRing<T>& ring, const TensorMaps& maps, TileOrder or
 }
 
 // One warp's share of the multiplying.
-template <class T>
+template <class T, class Ring>
 struct Consumer {
   static constexpr int boxes = T::width / 64;
 
-  TunedRing<T>& ring;
+  Ring& ring;
   const CUtensorMap& c_map;
   int warp;
 
@@ -146,7 +146,7 @@ template <class T>
 __device__ void consume(TunedRing<T>& ring, const CUtensorMap& c_map, TileOrder order, int slices,
                         int warp) {
   const int top = blockIdx.x % T::cluster * 128 + 16 * warp;
-  Consumer<T> consumer{ring, c_map, warp};
+  Consumer<T, TunedRing<T>> consumer{ring, c_map, warp};
   for (int tile = blockIdx.x / T::cluster; tile < order.count(); tile += gridDim.x / T::cluster) {
     consumer.multiply(slices);
     const Corner corner = order.corner(tile);

@@ -4,6 +4,7 @@
 #include "../27_warp_matrix_tensor_cores/matrix.cuh"
 
 // The kernels walk along k in slices of 64, and a slice is four slivers: one instruction's 16.
+
 __host__ __device__ inline int tiles_in(int length, int tile) { return (length + tile - 1) / tile; }
 
 // `rows` x 64 halves, with lesson 27's swizzle. Hopper has the same one built into its hardware.

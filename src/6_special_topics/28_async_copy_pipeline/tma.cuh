@@ -83,10 +83,3 @@ __device__ inline void store_matrices(void* row, const uint32_t* pairs) {
       "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
       : "memory");
 }
-
-// Rounds two sums to halves, in the one register that stmatrix and mma.sync take them in.
-__device__ inline uint32_t pack_halves(float low, float high) {
-  uint32_t pair;
-  asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(low), "f"(high));
-  return pair;
-}

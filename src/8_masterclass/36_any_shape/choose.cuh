@@ -29,7 +29,8 @@ TiledKernel mma_kernel(const ladder::Gpu& gpu) {
 
 template <class T>
 TiledKernel wgmma_kernel(const ladder::Gpu& gpu) {
-  return {"wgmma", 128 * T::cluster, T::width, wave_on_hopper<T>(gpu), launch_on_hopper<T>};
+  return {ladder::format("wgmma in clusters of %d x %d", T::down, T::across), T::height * T::down,
+          T::width * T::across, wave_on_hopper<T>(gpu), launch_on_hopper<T>};
 }
 
 inline std::vector<TiledKernel> ampere_kernels(const ladder::Gpu& gpu) {
@@ -38,10 +39,14 @@ inline std::vector<TiledKernel> ampere_kernels(const ladder::Gpu& gpu) {
 
 inline std::vector<TiledKernel> best_kernels(const ladder::Gpu& gpu) {
   if (!has_wgmma(gpu)) return ampere_kernels(gpu);
-  return {wgmma_kernel<Tuning<256, 4, 2>>(gpu), wgmma_kernel<Tuning<256, 4, 1>>(gpu),
-          wgmma_kernel<Tuning<192, 4, 2>>(gpu), wgmma_kernel<Tuning<192, 4, 1>>(gpu),
-          wgmma_kernel<Tuning<128, 6, 2>>(gpu), wgmma_kernel<Tuning<128, 6, 1>>(gpu),
-          wgmma_kernel<Tuning<64, 8, 1>>(gpu),  mma_kernel<64>(gpu)};
+  return {wgmma_kernel<Tiling<128, 256, 2, 1>>(gpu), wgmma_kernel<Tiling<128, 256, 1, 1>>(gpu),
+          wgmma_kernel<Tiling<128, 192, 2, 1>>(gpu), wgmma_kernel<Tiling<128, 192, 1, 1>>(gpu),
+          wgmma_kernel<Tiling<128, 128, 2, 1>>(gpu), wgmma_kernel<Tiling<128, 128, 1, 2>>(gpu),
+          wgmma_kernel<Tiling<128, 128, 1, 1>>(gpu), wgmma_kernel<Tiling<128, 64, 1, 2>>(gpu),
+          wgmma_kernel<Tiling<128, 64, 2, 2>>(gpu),  wgmma_kernel<Tiling<128, 64, 1, 1>>(gpu),
+          wgmma_kernel<Tiling<64, 128, 2, 1>>(gpu),  wgmma_kernel<Tiling<64, 128, 1, 1>>(gpu),
+          wgmma_kernel<Tiling<64, 64, 1, 1>>(gpu),   wgmma_kernel<Tiling<64, 64, 2, 2>>(gpu),
+          wgmma_kernel<Tiling<64, 256, 1, 1>>(gpu),  mma_kernel<64>(gpu)};
 }
 
 // Whole tiles; stream-K over the whole wave; and split-K, which is stream-K with a whole number of

@@ -12,9 +12,13 @@
 
 class CublasLtProduct {
  public:
-  // cuBLASLt is column-major, so it is asked for transpose(c) = b * transpose(a).
+  // cuBLASLt is column-major, so it is asked for transpose(c) = b * transpose(a). Its best
+  // kernels want n and k to be multiples of 8, so it is given the padding too, which is zeros.
   explicit CublasLtProduct(const HalfProduct& product)
-      : product_(product), a_(product.a), b_(product.b), c_(product.c) {
+      : product_(product),
+        a_(product.a.rows, product.a.pitch),
+        b_(product.c.pitch, product.b.pitch),
+        c_(product.c.rows, product.c.pitch) {
     CUBLAS_CHECK(cublasLtCreate(handle_.receive()));
     CUBLAS_CHECK(cublasLtMatmulDescCreate(operation_.receive(), CUBLAS_COMPUTE_32F, CUDA_R_32F));
     const cublasOperation_t transposed = CUBLAS_OP_T;
@@ -31,10 +35,8 @@ class CublasLtProduct {
 
  private:
   struct Layout : ladder::Owner<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy> {
-    template <class Half>
-    explicit Layout(const Matrix<Half>& matrix) {
-      CUBLAS_CHECK(cublasLtMatrixLayoutCreate(receive(), CUDA_R_16F, matrix.cols, matrix.rows,
-                                              matrix.pitch));
+    Layout(int rows, int cols) {
+      CUBLAS_CHECK(cublasLtMatrixLayoutCreate(receive(), CUDA_R_16F, cols, rows, cols));
     }
   };
 

@@ -1,17 +1,70 @@
-// Lesson 28's last kernel, with more widths of tile, following a Schedule. Where that says "block",
+// Lesson 28's last kernel with more kinds of tile, following a Schedule. Where that says "block",
 // read "cluster".
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "../../6_special_topics/28_async_copy_pipeline/hopper_tuned.cuh"
 #include "stream_k.cuh"
 
+// A block's tile, and how a cluster's blocks lie. Those in a row share a, and those in a column b.
+template <int tile_height, int tile_width, int blocks_down, int blocks_across>
+struct Tiling {
+  static constexpr int height = tile_height, width = tile_width;
+  static constexpr int down = blocks_down, across = blocks_across, cluster = down * across;
+  static constexpr int warps = height / 16, threads = 32 * warps + warpgroup_threads;
+  static constexpr int stages = std::min(8, 192 * 1024 / int(sizeof(Stage<height, width>)));
+
+  __device__ static int row() { return blockIdx.x % cluster / across; }
+  __device__ static int col() { return blockIdx.x % across; }
+};
+
 template <class T>
-__device__ void produce_pieces(TunedRing<T>& ring, const TensorMaps& maps,
-                               const Schedule& schedule) {
+struct SharedRing {
+  Stage<T::height, T::width> stages[T::stages];
+  Tile<16> buffers[T::warps][2];
+  Barrier full[T::stages], empty[T::stages];
+
+  __device__ void init(int slot) {
+    full[slot].init(/*arrivals=*/1);
+    empty[slot].init(/*arrivals=*/T::warps * T::cluster);
+    fence_for_tma();
+  }
+
+  // `corner` is that of the cluster's tile.
+  __device__ void fill(int slot, const TensorMaps& maps, Corner corner, int slice) {
+    constexpr int first_row = (1 << T::across) - 1, first_col = ((1 << T::cluster) - 1) / first_row;
+    full[slot].arrive_expecting(sizeof(stages[slot]));
+    fetch_share<T::across>(stages[slot].a, maps.a, {corner.row + T::row() * T::height, 64 * slice},
+                           full[slot], T::col(), first_row << (T::row() * T::across));
+    fetch_share<T::down>(stages[slot].b, maps.b, {corner.col + T::col() * T::width, 64 * slice},
+                         full[slot], T::row(), first_col << T::col());
+  }
+
+  __device__ void release(int slot) {
+    const int lane = threadIdx.x % 32;
+    if (lane < T::cluster)
+      T::cluster == 1 ? empty[slot].arrive() : arrive_in_block(empty[slot], lane);
+  }
+
+  // Each of the blocks that need a tile fetches one share of it, for them all.
+  template <int shares, int rows>
+  __device__ static void fetch_share(Tile<rows>& tile, const CUtensorMap& map, BoxCorner from,
+                                     Barrier& landed, int share, uint16_t receivers) {
+    if constexpr (shares == 1) {
+      load_box(&tile, map, from, landed);
+    } else {
+      const int first = share * (rows / shares);
+      multicast_box(tile.chunks[first], map, {from.row + first, from.col}, landed, receivers);
+    }
+  }
+};
+
+template <class T>
+__device__ void produce_pieces(SharedRing<T>& ring, const TensorMaps& maps,
+                               const Schedule& schedule, Pieces pieces) {
   Cursor<T::stages> at;
-  Pieces pieces(schedule, blockIdx.x / T::cluster);
   for (Piece piece{}; pieces.next(schedule, piece);) {
     const Corner corner = schedule.order.corner(piece.tile);
     for (int slice = piece.first; slice < piece.end; ++slice, at.advance()) {
@@ -19,53 +72,57 @@ __device__ void produce_pieces(TunedRing<T>& ring, const TensorMaps& maps,
       ring.fill(at.slot, maps, corner, slice);
     }
   }
+  if (T::cluster == 1) return;
   for (int i = 0; i < T::stages; ++i, at.advance()) ring.empty[at.slot].wait(at.parity ^ 1);
 }
 
 template <class T>
-__device__ void consume_pieces(TunedRing<T>& ring, const CUtensorMap& c_map, const Matrix<half>& c,
-                               const Schedule& schedule, float* workspace, int warp) {
-  const int block = blockIdx.x / T::cluster, top = blockIdx.x % T::cluster * 128 + 16 * warp;
-  Consumer<T> consumer{ring, c_map, warp};
-  Pieces pieces(schedule, block);
+__device__ void consume_pieces(SharedRing<T>& ring, const CUtensorMap& c_map, const Matrix<half>& c,
+                               const Schedule& schedule, Pieces pieces, float* workspace,
+                               int warp) {
+  const Corner own{T::row() * T::height + 16 * warp, T::col() * T::width};
+  Consumer<T, SharedRing<T>> consumer{ring, c_map, warp};
   for (Piece piece{}; pieces.next(schedule, piece);) {
-    consumer.multiply(piece.end - piece.first);
     const Corner corner = schedule.order.corner(piece.tile);
+    consumer.multiply(piece.end - piece.first);
     if (piece.tile < schedule.whole) {
-      consumer.keep_for({corner.row + top, corner.col});
+      consumer.keep_for({corner.row + own.row, corner.col + own.col});
     } else {
-      const int slot = schedule.slot_of(piece.tile, block);
-      store_sums(schedule.sums_in(workspace, slot, c, corner), {top, 0}, consumer.sums);
+      const int slot = schedule.slot_of(piece.tile, blockIdx.x / T::cluster);
+      store_sums(schedule.sums_in(workspace, slot, c, corner), own, consumer.sums);
     }
   }
   consumer.finish();
 }
 
 template <class T>
-__global__ void __launch_bounds__(384, 1)
+__global__ void __launch_bounds__(T::threads, 1)
     multiply_on_hopper(const LADDER_IN_PLACE TensorMaps maps, Matrix<half> c, Schedule schedule,
                        float* workspace) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  auto& ring = aligned_shared_memory<TunedRing<T>>();
-  if (threadIdx.x == 0) ring.init();
-  if (threadIdx.x == 256) prefetch(maps);
+  auto& ring = aligned_shared_memory<SharedRing<T>>();
+  if (threadIdx.x == 32 * T::warps) prefetch(maps);
+  if (threadIdx.x < T::stages) ring.init(threadIdx.x);
   let_next_kernel_start();
+  const Pieces pieces(schedule, blockIdx.x / T::cluster);
   T::cluster > 1 ? sync_cluster() : __syncthreads();
 
+  // A small tile has registers to spare, which leaves room for the fix-up's blocks beside it.
+  constexpr bool needs_registers = T::height * T::width > 128 * 128;
   const int warp = __shfl_sync(0xffffffff, threadIdx.x / 32, 0);
-  if (warp >= 8) {
-    shrink_registers_to<40>();
-    if (threadIdx.x == 256) produce_pieces(ring, maps, schedule);
+  if (warp >= T::warps) {
+    if constexpr (needs_registers) shrink_registers_to<40>();
+    if (threadIdx.x == 32 * T::warps) produce_pieces(ring, maps, schedule, pieces);
   } else {
-    grow_registers_to<232>();
-    consume_pieces(ring, maps.c, c, schedule, workspace, warp);
+    if constexpr (needs_registers) grow_registers_to<232>();
+    consume_pieces(ring, maps.c, c, schedule, pieces, workspace, warp);
   }
 #endif
 }
 
 template <class T>
 int wave_on_hopper(const ladder::Gpu& gpu) {
-  const ClusterLaunch launch(T::cluster, 384, sizeof(TunedRing<T>) + swizzle_period);
+  const ClusterLaunch launch(T::cluster, T::threads, sizeof(SharedRing<T>) + swizzle_period);
   gpu.allow_shared_bytes(multiply_on_hopper<T>, launch.dynamicSmemBytes);
   return launch.resident_clusters(multiply_on_hopper<T>);
 }
@@ -73,10 +130,12 @@ int wave_on_hopper(const ladder::Gpu& gpu) {
 template <class T>
 void launch_on_hopper(const ladder::Gpu& gpu, const HalfProduct& product, const Schedule& schedule,
                       float* workspace) {
-  ClusterLaunch launch(T::cluster, 384, sizeof(TunedRing<T>) + swizzle_period);
+  ClusterLaunch launch(T::cluster, T::threads, sizeof(SharedRing<T>) + swizzle_period);
   launch.gridDim = T::cluster * schedule.blocks;
   if (T::cluster == 1) launch.numAttrs = 0;
-  CUDA_CHECK(cudaLaunchKernelEx(&launch, multiply_on_hopper<T>, maps_of<T>(product), product.c,
-                                schedule, workspace));
+  const TensorMaps maps{tensor_map(product.a, T::height / T::across),
+                        tensor_map(product.b, T::width / T::down), tensor_map(product.c, 16)};
+  CUDA_CHECK(
+      cudaLaunchKernelEx(&launch, multiply_on_hopper<T>, maps, product.c, schedule, workspace));
   launch_fix_up(gpu, product.c, schedule, workspace);
 }

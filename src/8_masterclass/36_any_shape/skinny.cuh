@@ -12,9 +12,20 @@ __device__ inline uint4 chunk_or_zeros(const Matrix<const half>& matrix, int row
                               : uint4{};
 }
 
+// The same for a value that is used once. It passes L1 by, and has L2 fetch its neighbours too.
+__device__ inline uint4 streamed_chunk(const Matrix<const half>& matrix, int row, int col) {
+  uint4 chunk{};
+  if (matrix.has(row, col)) {
+    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(chunk.x), "=r"(chunk.y), "=r"(chunk.z), "=r"(chunk.w)
+                 : "l"(matrix.at(row, col)));
+  }
+  return chunk;
+}
+
 // A block computes 16 x (8 * fragments) of c, with up to 16 warps.
 template <int fragments>
-__global__ void __launch_bounds__(512) multiply_skinny(HalfProduct product) {
+__global__ void __launch_bounds__(512, 1) multiply_skinny(HalfProduct product) {
 #if LADDER_TENSOR_CORES
   const int warp = threadIdx.x / 32, warps = blockDim.x / 32, lane = threadIdx.x % 32;
   const int across = tiles_in(product.c.cols, 8 * fragments);
@@ -31,7 +42,7 @@ __global__ void __launch_bounds__(512) multiply_skinny(HalfProduct product) {
       const int col = k + 32 * i + 8 * (lane % 4);
 #pragma unroll
       for (int j = 0; j < fragments; ++j) {
-        b[i][j] = chunk_or_zeros(product.b, left + 8 * j + lane / 4, col);
+        b[i][j] = streamed_chunk(product.b, left + 8 * j + lane / 4, col);
       }
       upper[i] = chunk_or_zeros(product.a, top + lane / 4, col);
       lower[i] = chunk_or_zeros(product.a, top + 8 + lane / 4, col);

@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(128)
 }
 
 // The fix-up. Each shared tile has `blocks_a_tile` blocks, and a thread adds two neighbours in it.
-__global__ void __launch_bounds__(128)
+__global__ void __launch_bounds__(128, 4)
     add_pieces(Matrix<half> c, Schedule schedule, float* workspace, int blocks_a_tile) {
   const int shared = blockIdx.x / blocks_a_tile, tile = schedule.whole + shared;
   const int first = schedule.slot_of(tile, schedule.sharer_of(shared * schedule.slices));
@@ -38,12 +38,18 @@ __global__ void __launch_bounds__(128)
   wait_for_earlier_kernels();
   if (!c.has(corner.row + row, corner.col + col)) return;
 
+  // The loads of a batch do not wait for each other.
+  constexpr int batch = 16;
   float pair[2] = {};
-#pragma unroll 16
-  for (int slot = first; slot <= last; ++slot) {
-    const Matrix<float> sums = schedule.sums_in(workspace, slot, c, corner);
-    const float2 part = *reinterpret_cast<float2*>(sums.at(row, col));
-    pair[0] += part.x, pair[1] += part.y;
+  for (int slot = first; slot <= last; slot += batch) {
+    float2 parts[batch] = {};
+#pragma unroll
+    for (int i = 0; i < batch; ++i) {
+      const float* part = schedule.sums_in(workspace, slot + i, c, corner).at(row, col);
+      if (slot + i <= last) parts[i] = __ldcg(reinterpret_cast<const float2*>(part));
+    }
+#pragma unroll
+    for (const float2& part : parts) pair[0] += part.x, pair[1] += part.y;
   }
   store_pair(c.at(corner.row + row, corner.col + col), pair);
 }
