@@ -55,18 +55,25 @@ __global__ void __launch_bounds__(Config::threads) multiply_tuned(Product<In, Ou
   };
 
   Warp warp;
+  // Nothing needs a fetch until the next advance, so its loads travel while the warp multiplies.
+  const auto advance_to = [&](int slice) {
+    deliver(buffers[slice % Config::buffers]);
+    fetch(slice + 1);
+  };
   fetch(0);
+  advance_to(0);
   for (int slice = 0; slice * slice_k < product.a.cols; ++slice) {
     auto& buffer = buffers[slice % Config::buffers];
-    deliver(buffer);
-    __syncthreads();
-    fetch(slice + 1);  // nothing needs these loads yet, so they travel while the warp multiplies
+    __syncthreads();  // this slice is whole, and every warp has left the one before
 #pragma unroll
     for (int first = 0; first < Config::row_chunks; first += 16 / chunk_k) {
       warp.multiply(buffer.a, warp_top, buffer.b, warp_left, first);
+      if (Config::buffers == 2 && first == 0) advance_to(slice + 1);  // with products under way
     }
-    // With two buffers, the next slice's barrier already comes before this one is written again.
-    if (Config::buffers == 1) __syncthreads();
+    if (Config::buffers == 1) {
+      __syncthreads();
+      advance_to(slice + 1);
+    }
   }
   __syncthreads();  // the buffers become the epilogue's scratch space
   warp.store(product.c, top + warp_top, left + warp_left, shared_chunks);
