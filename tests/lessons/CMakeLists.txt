@@ -64,6 +64,6 @@ if(ladder_backend STREQUAL "cpu")
   ladder_plant_bug(order_relaxed ${atomics} ${atomics} "s/order_acq_rel/order_relaxed/"
                    "error: race: in kernel .finish_in_last_block")
   ladder_plant_bug(second_barrier_removed 3_practical/11_matrix_multiply.cu
-                   3_practical/11_matrix_multiply/plain_kernels.cuh "/nobody still reads/d"
-                   "plain_kernels.cuh:[0-9]+: error: race")
+                   3_practical/11_matrix_multiply/tiles.cuh "/nobody still reads/d"
+                   "tiles.cuh:[0-9]+: error: race")
 endif()

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 
+#include "../../common/shape.hpp"
+
 struct Matrix {
   float* data;
   int rows, cols;
@@ -19,17 +21,15 @@ struct Matrix {
     if (contains(row, col)) at(row, col) = value;
   }
 
-  // A quad is four neighbours in a row, from a column that is a multiple of 4. With `aligned` rows
-  // it moves as one 16-byte access, and lies wholly inside the matrix or wholly outside.
-  template <bool aligned>
+  // A quad is four neighbours in a row, from a column that is a multiple of 4. If rows are whole
+  // quads long, it is aligned for one 16-byte load, and lies wholly inside or wholly outside.
   __device__ float4 load_quad(int row, int col) const {
-    if constexpr (aligned) {
-      return contains(row, col) ? *reinterpret_cast<const float4*>(&at(row, col))
-                                : make_float4(0, 0, 0, 0);
-    } else {
+    if (cols % 4 != 0) {
       return make_float4(load(row, col), load(row, col + 1), load(row, col + 2),
                          load(row, col + 3));
     }
+    return contains(row, col) ? *reinterpret_cast<const float4*>(&at(row, col))
+                              : make_float4(0, 0, 0, 0);
   }
 };
 
@@ -37,7 +37,12 @@ struct Position {
   int row, col;
 };
 
-// Where this block's tile of C starts. Tiles are numbered along grid.x, since grid.y ends at 65535.
+// A block computes one tile of C. Tiles are numbered along grid.x, since grid.y ends at 65535.
+inline int count_tiles(const Matrix& c, int tile_rows, int tile_cols) {
+  return ladder::ceil_div(c.rows, tile_rows) * ladder::ceil_div(c.cols, tile_cols);
+}
+
+// Where this block's tile starts.
 __device__ inline Position tile_of_block(const Matrix& c, int tile_rows, int tile_cols) {
   const int tiles_across = (c.cols - 1) / tile_cols + 1, tile = blockIdx.x;
   return {tile / tiles_across * tile_rows, tile % tiles_across * tile_cols};
