@@ -18,10 +18,18 @@ struct Origin {
 
 using Origins = std::map<std::string, Origin, std::less<>>;
 
+// These are structs only because C++ has no such numbers.
+bool is_narrow_float(std::string_view type) {
+  return type == "%struct.__half" || type == "%struct.__nv_bfloat16" ||
+         starts_with(type, "%struct.__nv_fp8_") || type == "%struct.__half2" ||
+         type == "%struct.__nv_bfloat162";
+}
+
 // `float` for `float` and for `[4 x [8 x float]]`; empty if the type holds a struct.
 std::string scalar_in(std::string_view type) {
-  if (type.find_first_of("%{") != std::string_view::npos) return "";
-  return std::string(before(type.substr(type.rfind(' ') + 1), "]"));
+  const std::string_view element = before(type.substr(type.rfind(' ') + 1), "]");
+  const bool has_struct = type.find_first_of("%{") != std::string_view::npos;
+  return std::string(has_struct && !is_narrow_float(element) ? "" : element);
 }
 
 long size_of_scalar(std::string_view type) {
