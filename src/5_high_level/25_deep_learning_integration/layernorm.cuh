@@ -10,6 +10,8 @@
 
 constexpr float layernorm_epsilon = 1e-5f;  // keeps a constant row from dividing by zero
 
+__device__ inline float square(float x) { return x * x; }
+
 // Steps 1 and 2: a pass each for the mean, the variance and the result. An access moves n values.
 template <int n>
 __global__ void layernorm_three_passes(const __half* in, const __half* gain, const __half* bias,
@@ -26,8 +28,7 @@ __global__ void layernorm_three_passes(const __half* in, const __half* gain, con
   float squares = 0;
   for (int index = threadIdx.x; index < cols / n; index += blockDim.x) {
     const Chunk<__half, n> chunk = load_chunk<n>(in_row, index);
-    for (const __half value : chunk.values)
-      squares += (widen(value) - mean) * (widen(value) - mean);
+    for (const __half value : chunk.values) squares += square(widen(value) - mean);
   }
   const float scale = rsqrtf(block_sum(squares) / cols + layernorm_epsilon);
 

@@ -1,4 +1,4 @@
-// What the kernels that give each row a block have in common: number formats, 16-byte accesses and
+// What the kernels that work on rows have in common: number formats, 16-byte accesses and
 // reductions. It needs nothing from the kit, so the PyTorch operator can include it too.
 #pragma once
 
@@ -39,9 +39,9 @@ __device__ T narrow(Wide<T> value) {
 
 // ---- Chunks: float4, for any type ---------------------------------------------------------------
 
-// The alignment lets the compiler move all n values with one instruction.
+// Where n is a power of two, the alignment lets the compiler move all n values in one instruction.
 template <class T, int n>
-struct alignas(n * sizeof(T)) Chunk {
+struct alignas((n & -n) * sizeof(T)) Chunk {
   T values[n];
 };
 
@@ -59,6 +59,48 @@ __device__ void store_chunk(T* row, int index, Chunk<T, n> chunk) {
   reinterpret_cast<Chunk<T, n>*>(row)[index] = chunk;
 }
 
+// A chunk from an address that is aligned only for pieces of `unit` values.
+template <int n, int unit, class T>
+__device__ Chunk<T, n> gather(const T* values) {
+  Chunk<T, n> chunk;
+  for (int index = 0; index < n / unit; ++index) {
+    const Chunk<T, unit> piece = load_chunk<unit>(values, index);
+    for (int i = 0; i < unit; ++i) chunk.values[index * unit + i] = piece.values[i];
+  }
+  return chunk;
+}
+
+template <int unit, int n, class T>
+__device__ void scatter(T* values, Chunk<T, n> chunk) {
+  for (int index = 0; index < n / unit; ++index) {
+    store_chunk(values, index, gather<unit, 1>(chunk.values + index * unit));
+  }
+}
+
+// ---- Some lanes of a warp a row -----------------------------------------------------------------
+
+// Reduces each group of `lanes` neighbours, a power of two, and gives all of them the result. The
+// whole warp must call it.
+template <class Real, class Combine>
+__device__ Real reduce_lanes(Real value, int lanes, Combine combine) {
+#pragma unroll
+  for (int distance = 1; distance < 32; distance *= 2) {
+    if (distance >= lanes) break;
+    value = combine(value, __shfl_xor_sync(0xffffffff, value, distance));
+  }
+  return value;
+}
+
+template <class Real>
+__device__ Real lanes_sum(Real value, int lanes) {
+  return reduce_lanes(value, lanes, [](Real a, Real b) { return a + b; });
+}
+
+template <class Real>
+__device__ Real lanes_max(Real value, int lanes) {
+  return reduce_lanes(value, lanes, [](Real a, Real b) { return max(a, b); });
+}
+
 // ---- One block a row ----------------------------------------------------------------------------
 
 constexpr int row_threads = 256;
@@ -72,9 +114,7 @@ __device__ T* row_of_block(T* matrix, int cols) {
 template <class Real, class Combine>
 __device__ Real reduce_block(Real value, Combine combine) {
   __shared__ Real of_warp[32];
-  for (int distance = 16; distance > 0; distance /= 2) {
-    value = combine(value, __shfl_xor_sync(0xffffffff, value, distance));
-  }
+  value = reduce_lanes(value, 32, combine);
   if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = value;
   __syncthreads();
   value = of_warp[0];

@@ -1,4 +1,4 @@
-// Softmax of each row, and its gradient. The lesson and the PyTorch operator share these kernels.
+// Softmax of each row:
 //
 //   out[i] = exp(in[i] - peak) / sum of exp(in[j] - peak)
 //
@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cfloat>
-#include <cstdint>
 
 #include "rows.cuh"
 
@@ -17,8 +16,14 @@ __device__ Real lowest_finite() {
   return static_cast<Real>(std::is_same_v<Real, double> ? -DBL_MAX : -FLT_MAX);
 }
 
-// The hardware's approximation is far finer than a 16-bit result can show.
-__device__ inline float exponential(float x) { return __expf(x); }
+// The hardware's 2^x, which is far finer than a 16-bit result can show. __expf is the same, but
+// spends three more instructions on results below 1e-38. Lesson 26 explains `asm`.
+__device__ inline float exponential(float x) {
+  constexpr float log2_of_e = 1.44269504f;
+  float power;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x * log2_of_e));
+  return power;
+}
 __device__ inline double exponential(double x) { return exp(x); }
 
 // A row that is masked everywhere sums to zero, and comes out as zeros.
@@ -108,41 +113,4 @@ __global__ void __launch_bounds__(most_holding_threads)
     for (int i = 0; i < n; ++i) chunk.values[i] = narrow<T>(held[slot][i] * scale);
     if (held_index(slot) < chunks) store_chunk(row_of_block(out, cols), held_index(slot), chunk);
   }
-}
-
-// The backward pass needs only the forward pass's output:
-//   in_grad[i] = out[i] * (out_grad[i] - sum of out[j] * out_grad[j])
-template <class T>
-__global__ void softmax_backward(const T* out, const T* out_grad, T* in_grad, int cols) {
-  const T* out_row = row_of_block(out, cols);
-  const T* grad_row = row_of_block(out_grad, cols);
-
-  Wide<T> dot = 0;
-  for (int i = threadIdx.x; i < cols; i += blockDim.x) {
-    dot += widen(out_row[i]) * widen(grad_row[i]);
-  }
-  dot = block_sum(dot);
-  for (int i = threadIdx.x; i < cols; i += blockDim.x) {
-    row_of_block(in_grad, cols)[i] = narrow<T>(widen(out_row[i]) * (widen(grad_row[i]) - dot));
-  }
-}
-
-// The last step that suits these rows. A tensor may be a view that starts anywhere in an
-// allocation, so the width alone does not show that its rows start on 16 bytes.
-template <class T>
-void launch_softmax(const T* in, T* out, int rows, int cols, cudaStream_t stream) {
-  const auto aligned = [](const T* data) { return reinterpret_cast<uintptr_t>(data) % 16 == 0; };
-  if (cols % full_chunk<T> != 0 || !aligned(in) || !aligned(out)) {
-    softmax_online<T, 1><<<rows, row_threads, 0, stream>>>(in, out, cols);
-  } else if (cols > widest_held_row<T>) {
-    softmax_online<T, full_chunk<T>><<<rows, row_threads, 0, stream>>>(in, out, cols);
-  } else {
-    softmax_in_registers<<<rows, threads_to_hold<T>(cols), 0, stream>>>(in, out, cols);
-  }
-}
-
-template <class T>
-void launch_softmax_backward(const T* out, const T* out_grad, T* in_grad, int rows, int cols,
-                             cudaStream_t stream) {
-  softmax_backward<<<rows, row_threads, 0, stream>>>(out, out_grad, in_grad, cols);
 }

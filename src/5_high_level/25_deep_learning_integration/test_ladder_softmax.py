@@ -11,7 +11,8 @@ from ladder_softmax import softmax, softmax_backward
 
 DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
 # Between them, these reach each kernel that launch_softmax can choose, in every dtype.
-SHAPES = [(1,), (5, 3), (2, 3, 1023), (7, 4096), (3, 16392)]
+SHAPES = [(1,), (5, 3), (70, 64), (9, 100), (33, 77), (2, 3, 1023), (7, 4096), (3, 16392)]
+SHAPES += [(3, 50257), (2, 1_000_003)]
 
 
 def random_values(*shape: int, dtype: torch.dtype = torch.float32, seed: int = 1) -> Tensor:

@@ -1,7 +1,7 @@
 // The lesson's softmax, compiled for each type that the PyTorch operator takes. Keeping PyTorch's
 // headers away from nvcc keeps the build short.
 
-#include "softmax.cuh"
+#include "operator.cuh"
 
 #define INSTANTIATE(T)                                                \
   template void launch_softmax(const T*, T*, int, int, cudaStream_t); \

@@ -12,7 +12,7 @@
 
 #include <cstdint>
 
-// Defined in softmax.cuh, and compiled by torch_kernels.cu.
+// Defined in operator.cuh, and compiled by torch_kernels.cu.
 template <class T>
 void launch_softmax(const T* in, T* out, int rows, int cols, cudaStream_t stream);
 template <class T>

@@ -1,0 +1,185 @@
+// Picks a kernel and its launch from the shape and the GPU. As after <<< >>>, any error is left for
+// cudaGetLastError().
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "narrow_rows.cuh"
+#include "wide_rows.cuh"
+
+constexpr int pieces(int total, int piece) { return (total - 1) / piece + 1; }
+
+template <class Layer>
+struct RowJob {
+  Layer layer;
+  const typename Layer::Value* in;
+  typename Layer::Value* out;
+  int rows, cols;
+  cudaStream_t stream;
+};
+
+// ---- Narrow rows --------------------------------------------------------------------------------
+
+// Counts up to the instance of tiny_rows that has the job's width.
+template <int cols = 1, class Layer, class T = typename Layer::Value>
+void launch_tiny(const RowJob<Layer>& job) {
+  if (job.cols == cols) {
+    const int tile_rows = 64 * pieces(4 * full_chunk<T>, cols);  // four chunks a thread
+    tiny_rows<Layer, cols>
+        <<<pieces(job.rows, tile_rows), 64, tile_rows * cols * sizeof(T), job.stream>>>(
+            job.layer, job.in, job.out, job.rows, tile_rows);
+  } else if constexpr (cols + 1 < 2 * full_chunk<T>) {
+    launch_tiny<cols + 1>(job);
+  }
+}
+
+template <int unit, class Layer, class T = typename Layer::Value>
+void launch_narrow(const RowJob<Layer>& job) {
+  const int chunks = job.cols / full_chunk<T>;
+  int lane_bits = 0;
+  if (unit == 1) {
+    lane_bits = chunks < 16 ? 0 : 3;  // the two sizes of team that never meet in a bank
+  } else {
+    while (lane_bits < 5 && chunks >= 6 << lane_bits) ++lane_bits;     // 3 to 6 chunks a lane
+    if (lane_bits < 2 && chunks % (4 << lane_bits) == 0) ++lane_bits;  // or four rows share banks
+  }
+  const int threads = lane_bits < 3 ? 64 : 128;
+  const int tile_rows = (threads >> lane_bits) * pieces(3 << lane_bits, chunks);
+  narrow_rows<Layer, unit>
+      <<<pieces(job.rows, tile_rows), threads, tile_rows * job.cols * sizeof(T), job.stream>>>(
+          job.layer, job.in, job.out, job.rows, job.cols, tile_rows, lane_bits);
+}
+
+// ---- Wide rows ----------------------------------------------------------------------------------
+
+// What the current GPU offers a kernel.
+struct Room {
+  template <class Kernel>
+  explicit Room(Kernel* kernel) {
+    int device = 0, of_block = 0, of_multiprocessor = 0, reserved = 0;
+    cudaFuncAttributes compiled{};
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
+    cudaDeviceGetAttribute(&of_block, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    cudaDeviceGetAttribute(&of_multiprocessor, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device);
+    cudaDeviceGetAttribute(&reserved, cudaDevAttrReservedSharedMemoryPerBlock, device);
+    cudaFuncGetAttributes(&compiled, kernel);
+    const int fixed = static_cast<int>(compiled.sharedSizeBytes);
+    alone = (of_block - fixed) / 16;
+    in_pairs = (of_multiprocessor / 2 - reserved - fixed) / 16;
+    most_blocks = compiled.ptxVersion >= 90 ? most_cluster_blocks : 1;
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 16 * alone);
+  }
+
+  int multiprocessors = 0;
+  int alone, in_pairs;  // chunks of shared memory for a block, with one or two to a multiprocessor
+  int most_blocks;      // of a team
+};
+
+struct Team {
+  int blocks, threads, slots;
+  int plane() const { return threads * slots; }  // chunks that a block holds of a row
+};
+
+// Enough threads for a row, with about `slots` chunks each.
+inline Team team_for(int chunks, int blocks, int slots, int most_threads) {
+  const int threads = std::min(32 * pieces(chunks, 32 * blocks * slots), most_threads);
+  return {blocks, threads, pieces(chunks, blocks * threads)};
+}
+
+// It points into itself, so it must not be copied.
+struct TeamLaunch : cudaLaunchConfig_t {
+  TeamLaunch(Team team, int teams, int planes, cudaStream_t queue) : cudaLaunchConfig_t{} {
+    cluster.id = cudaLaunchAttributeClusterDimension;
+    cluster.val.clusterDim.x = cluster.val.clusterDim.z = 1;
+    cluster.val.clusterDim.y = team.blocks;
+    gridDim = dim3(teams, team.blocks);
+    blockDim = team.threads;
+    dynamicSmemBytes = 16 * planes * team.plane();
+    stream = queue;
+    attrs = &cluster;
+    numAttrs = team.blocks > 1 ? 1 : 0;
+  }
+  TeamLaunch(const TeamLaunch&) = delete;
+
+  cudaLaunchAttribute cluster{};
+};
+
+// The smallest team that holds the row and leaves room for a second block on each multiprocessor,
+// which loads while the first computes. With few rows, a larger team puts more of the GPU to work.
+template <class Layer, class T = typename Layer::Value>
+void launch_wide(const RowJob<Layer>& job) {
+  const Room room(wide_rows<Layer>);
+  const int chunks = job.cols / full_chunk<T>;
+  Team team = team_for(chunks, 1, 4, 512);
+  while (team.blocks < room.most_blocks &&
+         (team.plane() > room.in_pairs ||
+          (team.threads == 512 && job.rows < room.multiprocessors / team.blocks))) {
+    team = team_for(chunks, 2 * team.blocks, 8, 512);
+  }
+  team.slots = std::min(team.slots, (team.blocks == 1 ? room.alone : room.in_pairs) / team.threads);
+  const TeamLaunch launch(team, job.rows, 1, job.stream);
+  cudaLaunchKernelEx(&launch, wide_rows<Layer>, job.layer, job.in, job.out, job.cols, team.slots);
+}
+
+// Launches as many teams as the GPU holds. Returns false if each would have too few rows to repay
+// the loading of its weights.
+template <class Layer, class T = typename Layer::Value>
+bool launch_persistent(const RowJob<Layer>& job, const Room& room, Team team, int stages) {
+  TeamLaunch launch(team, 1, stages + Layer::weight_arrays, job.stream);
+  int resident = 0;
+  if (team.blocks > 1) {
+    cudaOccupancyMaxActiveClusters(&resident, persistent_rows<Layer>, &launch);
+  } else {
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, persistent_rows<Layer>, team.threads,
+                                                  launch.dynamicSmemBytes);
+    resident *= room.multiprocessors;
+  }
+  // Rows this far apart have the same head. If rounding down to it idles many teams, run whole
+  // waves.
+  const int period = full_chunk<T> / std::gcd(job.cols, full_chunk<T>);
+  const int idle = resident % period;
+  const int teams = 8 * idle <= resident ? resident - idle : std::lcm(resident, period);
+  if (teams == 0 || job.rows < 2 * teams) return false;
+  launch.gridDim.x = teams;
+  cudaLaunchKernelEx(&launch, persistent_rows<Layer>, job.layer, job.in, job.out, job.rows,
+                     job.cols, team.slots, stages);
+  return true;
+}
+
+// Takes the first team that fits. Returns false if none does.
+template <class Layer, class T = typename Layer::Value>
+bool try_persistent(const RowJob<Layer>& job) {
+  const Room room(persistent_rows<Layer>);
+  for (const int chunks_of_room : {room.in_pairs, room.alone}) {
+    for (const int stages : {2, 1}) {
+      for (int blocks = 1; blocks <= room.most_blocks; blocks *= 2) {
+        const Team team = team_for(job.cols / full_chunk<T>, blocks, 6, 1024);
+        if (team.plane() <= chunks_of_room / (stages + Layer::weight_arrays)) {
+          return launch_persistent(job, room, team, stages);
+        }
+      }
+    }
+  }
+  return false;
+}
+
+// ---- The rule -----------------------------------------------------------------------------------
+
+// Applies a layer to each row. `in` and `out` start on 16 bytes, and do not overlap.
+template <class Layer, class T>
+void launch_chosen(Layer layer, const T* in, T* out, int rows, int cols,
+                   cudaStream_t stream = nullptr) {
+  constexpr int n = full_chunk<T>;
+  const RowJob<Layer> job{layer, in, out, rows, cols, stream};
+  const int chunks = cols / n;
+  if (chunks < 2) return launch_tiny(job);
+  if (chunks < 192 && cols % n == 0) return launch_narrow<n>(job);
+  if (chunks < 128) return cols % (n / 2) == 0 ? launch_narrow<n / 2>(job) : launch_narrow<1>(job);
+  if constexpr (Layer::weight_arrays > 0) {
+    const bool weights_are_cheap = cols % n == 0 && chunks <= 4096;  // aligned, and in L1
+    if (!weights_are_cheap && try_persistent(job)) return;
+  }
+  launch_wide(job);
+}
