@@ -23,7 +23,8 @@ void compare_chosen(ladder::Lesson& lesson, const ladder::Shape& shape, const st
     RowProblem problem = softmax_problem(shape);
     run_chosen(lesson, "softmax_" + suffix, problem, Softmax<__half>{});
   }
-  const LayerNormOnCpu reference(shape.sides[1]);
+  const LayerNormOnCpu reference(8 *
+                                 ladder::ceil_div(shape.sides[1], 8));  // whole chunks of weights
   const ladder::DeviceBuffer<__half> gain(reference.gains), bias(reference.biases);
   RowProblem problem(shape, /*with_masks=*/false, reference, layernorm_tolerance);
   run_chosen(lesson, "layernorm_" + suffix, problem, LayerNorm{gain.data(), bias.data()});

@@ -39,7 +39,9 @@ void launch_narrow(const RowJob<Layer>& job) {
   const int chunks = job.cols / full_chunk<T>;
   int lane_bits = 0;
   if (unit == 1) {
-    lane_bits = chunks < 16 ? 0 : 3;  // the two sizes of team that never meet in a bank
+    lane_bits = chunks < 15   ? 0
+                : chunks < 60 ? 3
+                              : 4;  // other sizes of team meet more in the banks
   } else {
     while (lane_bits < 5 && chunks >= 6 << lane_bits) ++lane_bits;     // 3 to 6 chunks a lane
     if (lane_bits < 2 && chunks % (4 << lane_bits) == 0) ++lane_bits;  // or four rows share banks
@@ -110,7 +112,10 @@ struct TeamLaunch : cudaLaunchConfig_t {
 // which loads while the first computes. With few rows, a larger team puts more of the GPU to work.
 template <class Layer, class T = typename Layer::Value>
 void launch_wide(const RowJob<Layer>& job) {
-  const Room room(wide_rows<Layer>);
+  constexpr bool has_weights = Layer::weight_arrays > 0;
+  const bool ragged = job.cols % full_chunk<T> != 0;
+  const auto kernel = ragged ? wide_rows<Layer, has_weights> : wide_rows<Layer, false>;
+  const Room room(kernel);
   const int chunks = job.cols / full_chunk<T>;
   Team team = team_for(chunks, 1, 4, 512);
   while (team.blocks < room.most_blocks &&
@@ -118,9 +123,10 @@ void launch_wide(const RowJob<Layer>& job) {
           (team.threads == 512 && job.rows < room.multiprocessors / team.blocks))) {
     team = team_for(chunks, 2 * team.blocks, 8, 512);
   }
+  if (team.plane() > room.in_pairs) team = team_for(chunks, team.blocks, 8, 1024);
   team.slots = std::min(team.slots, (team.blocks == 1 ? room.alone : room.in_pairs) / team.threads);
   const TeamLaunch launch(team, job.rows, 1, job.stream);
-  cudaLaunchKernelEx(&launch, wide_rows<Layer>, job.layer, job.in, job.out, job.cols, team.slots);
+  cudaLaunchKernelEx(&launch, kernel, job.layer, job.in, job.out, job.cols, team.slots);
 }
 
 // Launches as many teams as the GPU holds. Returns false if each would have too few rows to repay
@@ -176,7 +182,8 @@ void launch_chosen(Layer layer, const T* in, T* out, int rows, int cols,
   const int chunks = cols / n;
   if (chunks < 2) return launch_tiny(job);
   if (chunks < 192 && cols % n == 0) return launch_narrow<n>(job);
-  if (chunks < 128) return cols % (n / 2) == 0 ? launch_narrow<n / 2>(job) : launch_narrow<1>(job);
+  if (chunks < 192 && cols % (n / 2) == 0 && n > 2) return launch_narrow<n / 2>(job);
+  if (chunks < 128) return launch_narrow<1>(job);
   if constexpr (Layer::weight_arrays > 0) {
     const bool weights_are_cheap = cols % n == 0 && chunks <= 4096;  // aligned, and in L1
     if (!weights_are_cheap && try_persistent(job)) return;

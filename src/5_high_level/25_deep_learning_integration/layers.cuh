@@ -54,7 +54,7 @@ struct Softmax {
 struct LayerNorm {
   using Value = __half;
 
-  const __half *gain, *bias;  // each starts on 16 bytes
+  const __half *gain, *bias;  // each starts on 16 bytes, and is padded to a multiple of 16
   static constexpr int weight_arrays = 2;
   __device__ const __half* weights(int array) const { return array == 0 ? gain : bias; }
 

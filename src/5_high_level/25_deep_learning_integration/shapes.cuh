@@ -132,7 +132,7 @@ __global__ void __launch_bounds__(512)
   if (threadIdx.x == 0) peak_and_sum = make_float2(own_peak, own_sum);
   cluster.sync();  // every block has written its pair
   const float2 other = *cluster.map_shared_rank(&peak_and_sum, threadIdx.x % 8);
-  cluster.sync();  // no block may exit while another still reads its shared memory
+  cluster.barrier_arrive();  // the first half of a sync: this block has read the others
   const float peak = lanes_max(other.x, 8);
   const float sum = lanes_sum(other.y * exponential(other.x - peak), 8);
   const float scale = exponential(own_peak - peak) * inverse_or_zero(sum);
@@ -143,6 +143,7 @@ __global__ void __launch_bounds__(512)
     for (int i = 0; i < 8; ++i) chunk.values[i] = narrow<__half>(held[slot][i] * scale);
     if (held_index(slot) < chunks) store_chunk(row_of_block(out, share), held_index(slot), chunk);
   }
+  cluster.barrier_wait();  // no block may exit while another still reads its shared memory
 #endif
 }
 

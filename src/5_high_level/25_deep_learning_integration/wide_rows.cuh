@@ -6,10 +6,22 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "mailbox.cuh"
 #include "rows.cuh"
+
+// The 16 bytes that start `skipped` bytes into pair[0], where that is an even number.
+__device__ inline uint4 load_straddling(const uint4* pair, int skipped) {
+  const uint4 low = __ldg(pair), high = __ldg(skipped > 0 ? pair + 1 : pair);
+  uint32_t words[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+  // Registers cannot be indexed, so move down by 8, 4 and 2 bytes, as the bits of `skipped` say.
+  for (int i = 0; i < 6; ++i) words[i] = skipped & 8 ? words[i + 2] : words[i];
+  for (int i = 0; i < 5; ++i) words[i] = skipped & 4 ? words[i + 1] : words[i];
+  for (int i = 0; i < 4; ++i) words[i] = __funnelshift_r(words[i], words[i + 1], skipped % 4 * 8);
+  return make_uint4(words[0], words[1], words[2], words[3]);
+}
 
 // The part of a row that this thread takes: some chunks of the body, and at most one value of the
 // head or tail. No other thread touches them, so holding them needs no barrier.
@@ -53,9 +65,13 @@ struct Share {
     for (int index = held_chunks + first; index < chunks; index += members) visit(index);
   }
 
-  // The weights of a chunk's columns. They start on 16 bytes only where the row has no head.
+  // The weights of a chunk's columns, which start `head` values into a chunk of their own array.
   __device__ Chunk<T, n> weights_of(const T* weights, int index) const {
-    return head == 0 ? load_chunk<n>(weights, index) : gather<n, 1>(weights + head + index * n);
+    const uint4* const pair = reinterpret_cast<const uint4*>(weights) + index;
+    const uint4 words = load_straddling(pair, head * sizeof(T));
+    Chunk<T, n> chunk;
+    memcpy(static_cast<void*>(&chunk), &words, sizeof chunk);
+    return chunk;
   }
 
   int members, head, chunks, held_chunks, first, edge_col;
@@ -96,8 +112,8 @@ __device__ Summary merge_team(Summary summary, Mailbox* mailboxes, int turn) {
                       most_cluster_blocks);
 }
 
-// A team for each row.
-template <class Layer, class T = typename Layer::Value>
+// A team for each row. Unless `weights_straddle`, the rows have no heads or the layer no weights.
+template <class Layer, bool weights_straddle, class T = typename Layer::Value>
 __global__ void __launch_bounds__(1024)
     wide_rows(Layer layer, const T* __restrict__ in, T* __restrict__ out, int cols, int slots) {
   constexpr int n = full_chunk<T>;
@@ -122,7 +138,10 @@ __global__ void __launch_bounds__(1024)
   const auto norm = Layer::finish(merge_team<Layer>(summary, mailboxes, /*turn=*/0));
 
   const auto write = [&](int index, Chunk<T, n> chunk) {
-    const auto load = [&](int array) { return share.weights_of(layer.weights(array), index); };
+    const auto load = [&](int array) {
+      const T* const weights = layer.weights(array);
+      return weights_straddle ? share.weights_of(weights, index) : load_chunk<n>(weights, index);
+    };
     share.body(out)[index] = Layer::apply(chunk, norm, load);
   };
   share.each_unheld([&](int index) { write(index, body[index]); });  // first, while L2 has them
@@ -162,10 +181,12 @@ __global__ void __launch_bounds__(1024)
   Chunk<T, 1> edge = load_chunk<1>(in, edge_col), edge_weights[2];
   for (int array = 0; array < Layer::weight_arrays; ++array) {
     edge_weights[array] = load_chunk<1>(layer.weights(array), edge_col);
-    share.each_held(planes + (stages + array) * plane, [&](int index, Chunk<T, n>* place) {
-      *place = share.weights_of(layer.weights(array), index);
-    });
   }
+  share.each_held(planes + stages * plane, [&](int index, Chunk<T, n>* place) {
+    for (int array = 0; array < Layer::weight_arrays; ++array) {
+      place[array * plane] = share.weights_of(layer.weights(array), index);
+    }
+  });
   Mailbox* const mailboxes = open_mailboxes();
 
   for (int turn = 0, stage = 0; turn < turns; ++turn, stage ^= stages - 1) {
