@@ -7,11 +7,11 @@ source "${BASH_SOURCE%/*}/../expect.sh"
 
 if [[ $LADDER_BACKEND == cpu ]]; then
   shapes=(256x128x64)
-  awkward=(7x36x90 3x35x150)
+  awkward=(7x36x90 5x3x530)
   one_row_too_many=769x256x32
 elif nvidia-smi -L &>/dev/null; then
   shapes=(256x128x64 64x64x16384 2097121x1x3)
-  awkward=(7x36x90 3x35x150 515x388x1001 300x259x777 3x5x100003)
+  awkward=(7x36x90 5x3x530 515x388x1001 300x259x777 3x5x100003)
   one_row_too_many=""
 else
   exit 77

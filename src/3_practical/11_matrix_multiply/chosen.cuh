@@ -17,7 +17,7 @@
 
 using ladder::ceil_div;
 
-// A kernel to choose from. Its two times, for each value of k, were fitted to a sweep on an H200.
+// A kernel to choose from. Its two times, for each value of k, were fitted to a sweep on an H100.
 struct Candidate {
   void (*kernel)(Matrix a, Matrix b, Matrix c, int stretch);
   int rows, cols, depth, threads;
@@ -30,46 +30,41 @@ struct Candidate {
 template <class T>
 Candidate tiled(bool aligned, double busy_ns, double idle_ns) {
   // Copying B a float at a time costs most where each float serves few rows.
-  return {aligned ? multiply_async<T, true> : multiply_async<T, false>,
-          T::rows,
-          T::cols,
-          T::depth,
-          T::threads,
-          sizeof(Ring<T>),
-          aligned ? busy_ns : busy_ns * (1.05 + 6.0 / T::rows),
-          idle_ns};
+  const double penalty = aligned ? 1 : 1.06 + 3.7 / T::rows;
+  const auto kernel = aligned ? multiply_async<T, true> : multiply_async<T, false>;
+  return {kernel,     T::rows,         T::cols,           T::depth,
+          T::threads, sizeof(Ring<T>), penalty * busy_ns, penalty * idle_ns};
 }
 
 template <int rows, int thread_cols, int across, int teams, int groups>
 Candidate thin(double busy_ns, double idle_ns) {
-  return {multiply_thin<rows, thread_cols, across, teams, groups>,
-          groups * rows,
-          thread_cols * across,
-          /*depth=*/4 * teams,
-          /*threads=*/across * teams * groups,
-          /*shared_bytes=*/0,
-          busy_ns,
-          idle_ns};
+  const auto kernel = multiply_thin<rows, thread_cols, across, teams, groups>;
+  const int depth = 4 * teams, threads = across * teams * groups;
+  return {kernel, groups * rows, thread_cols * across, depth, threads, 0, busy_ns, idle_ns};
 }
 
-// Those that fit on this GPU. `aligned` says that the rows of B and C are whole quads long.
-inline std::vector<Candidate> candidates(const ladder::Gpu& gpu, bool aligned) {
+// Those that fit on this GPU, and suit a B and a C of `cols` columns.
+inline std::vector<Candidate> candidates(const ladder::Gpu& gpu, int cols) {
+  const bool aligned = cols % 4 == 0;
   const Candidate all[] = {
-      tiled<Wide>(aligned, 159, 5),
-      tiled<Tiling<128, 64, 16, 32, 64, 4>>(aligned, 41.6, 15.2),
-      tiled<Tiling<64, 128, 16, 32, 64, 4>>(aligned, 41.0, 14.2),
-      tiled<Tiling<64, 64, 16, 32, 32, 4>>(aligned, 23.9, 6.7),
-      tiled<Tiling<32, 128, 16, 32, 32, 4>>(aligned, 22.1, 6.6),
-      tiled<Tiling<128, 32, 16, 32, 32, 4>>(aligned, 27.4, 8.2),
-      tiled<Tiling<32, 64, 32, 16, 32, 4>>(aligned, 15.7, 3.3),
-      thin<1, 4, 32, 8, 1>(4.4, 5.5),
-      thin<4, 4, 32, 8, 1>(8.5, 5.4),
-      thin<4, 1, 8, 32, 1>(1.34, 1.11),
-      thin<4, 1, 1, 128, 1>(0.24, 0.44),
-      thin<4, 1, 1, 8, 16>(3, 4),
+      tiled<Wide>(aligned, 155.8, 3.7),
+      tiled<Tiling<128, 128, 8, 32, 128, 4, 4>>(aligned, 68.9, 26.4),
+      tiled<Tiling<64, 128, 16, 32, 64, 4, 3>>(aligned, 36.8, 11.7),
+      tiled<Tiling<128, 64, 16, 32, 64, 4, 3>>(aligned, 37.6, 14.5),
+      tiled<Tiling<32, 128, 16, 32, 32, 4, 4>>(aligned, 22.3, 6.0),
+      tiled<Tiling<128, 32, 16, 32, 32, 4, 4>>(aligned, 26.9, 8.8),
+      tiled<Tiling<32, 64, 32, 16, 32, 4, 3>>(aligned, 15.2, 3.5),
+      thin<1, 4, 32, 8, 1>(4.2, 5.7),     // a tile of 1 x 128
+      thin<4, 4, 32, 8, 1>(6.4, 8.3),     // 4 x 128
+      thin<4, 2, 16, 16, 1>(2.5, 3.7),    // 4 x 32
+      thin<4, 1, 8, 32, 1>(1.26, 1.43),   // 4 x 8
+      thin<4, 1, 1, 128, 1>(0.19, 0.53),  // 4 x 1
+      thin<4, 1, 4, 4, 8>(4.3, 12.4),     // 32 x 4
+      thin<4, 1, 1, 8, 16>(3.0, 9.2),     // 64 x 1
   };
   std::vector<Candidate> fitting;
   for (Candidate candidate : all) {
+    if (candidate.cols == 1 && cols > 16) continue;  // its lanes would read B a row apart
     if (candidate.shared_bytes > gpu.properties.sharedMemPerBlockOptin) continue;
     gpu.allow_shared_bytes(candidate.kernel, candidate.shared_bytes);
     CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
@@ -94,7 +89,7 @@ struct Band {
 class Planner {
  public:
   Planner(const ladder::Gpu& gpu, int cols, int k)
-      : candidates_(candidates(gpu, cols % 4 == 0)),
+      : candidates_(candidates(gpu, cols)),
         multiprocessors_(gpu.multiprocessors()),
         cols_(cols),
         k_(k) {}
@@ -119,16 +114,17 @@ class Planner {
     return 1.0 * ceil_div(rows, with.rows) * ceil_div(cols_, with.cols);
   }
 
-  // The busiest multiprocessor sets the time. Starting and ending a block cost it one more slice.
+  // The busiest multiprocessor sets the time. To start and end, a block takes about as long as for
+  // one more slice of at least 16.
   double estimate_ns(const Band& band) const {
-    constexpr double launch_ns = 2500, ns_a_partial_sum = 0.0011;
+    constexpr double launch_ns = 2400, split_ns = 8, partial_sum_ns = 0.0016;
     const Candidate& with = band.with;
     const double blocks = std::ceil(tiles(with, band.rows) * band.splits / multiprocessors_);
     const double waves = std::ceil(blocks / with.resident);
-    const double multiply_ns =
-        launch_ns + (band.stretch + with.depth) * (blocks * with.busy_ns + waves * with.idle_ns);
+    const double length = band.stretch + std::max(with.depth, 16);
+    const double multiply_ns = launch_ns + length * (blocks * with.busy_ns + waves * with.idle_ns);
     if (band.splits == 1) return multiply_ns;
-    return multiply_ns + launch_ns + ns_a_partial_sum * band.splits * band.rows * cols_;
+    return multiply_ns + launch_ns + band.splits * (split_ns + partial_sum_ns * band.rows * cols_);
   }
 
   // Tries the splits that give each multiprocessor 1 block, 2 blocks, and so on up to a few waves.
@@ -183,7 +179,7 @@ inline void chosen_step(ladder::Lesson& lesson, ladder::Experiment& product, Mat
 // To hold the estimate to account: every candidate with K whole, and split so as to fill a wave.
 inline void candidate_steps(const ladder::Gpu& gpu, ladder::Experiment& product, Matrix a, Matrix b,
                             Matrix c) {
-  for (const Candidate& with : candidates(gpu, c.cols % 4 == 0)) {
+  for (const Candidate& with : candidates(gpu, c.cols)) {
     const int to_fill =
         gpu.multiprocessors() * with.resident / count_tiles(c, with.rows, with.cols);
     const Band whole(with, c.rows, a.cols, 1), split(with, c.rows, a.cols, std::max(to_fill, 1));

@@ -4,8 +4,6 @@
 
 #include <cstddef>
 
-#include "../../common/shape.hpp"
-
 struct Matrix {
   float* data;
   int rows, cols;
@@ -39,7 +37,7 @@ struct Position {
 
 // A block computes one tile of C. Tiles are numbered along grid.x, since grid.y ends at 65535.
 inline int count_tiles(const Matrix& c, int tile_rows, int tile_cols) {
-  return ladder::ceil_div(c.rows, tile_rows) * ladder::ceil_div(c.cols, tile_cols);
+  return ((c.rows - 1) / tile_rows + 1) * ((c.cols - 1) / tile_cols + 1);
 }
 
 // Where this block's tile starts.

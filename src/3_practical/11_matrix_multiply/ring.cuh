@@ -123,19 +123,16 @@ __device__ void store_coalesced(Matrix c, Position tile, float* spare,
   }
 }
 
-// A small tile gets through a slice quickly, so it needs one more on the way.
 template <class T>
-constexpr int ring_stages = T::rows * T::cols * T::depth > 64 * 64 * 16 || T::depth > 16 ? 3 : 4;
-
-template <class T>
-using Ring = Slices<T>[ring_stages<T>];
+using Ring = Slices<T>[T::stages];
 
 // Step 8: step 7 with a ring of slices in dynamic shared memory, all but one of them still
 // arriving. The last slice, which K may cut short, goes first, so the main loop never tests for K's
 // end. Until part 4 splits K, `stretch` is all of it and blockIdx.y is 0.
-template <class T, bool aligned, int stages = ring_stages<T>, int copy_turns = 8>
+template <class T, bool aligned>
 __global__ void __launch_bounds__(T::threads, 1)
     multiply_async(Matrix a, Matrix b, Matrix c, int stretch) {
+  constexpr int stages = T::stages, copy_turns = T::depth < 16 ? T::depth / 2 : 8;
   extern __shared__ float4 ring_memory[];
   auto* const ring = reinterpret_cast<Slices<T>*>(ring_memory);
   const Position tile = tile_of_block(c, T::rows, T::cols), square = T::first_square();

@@ -16,7 +16,8 @@ __global__ void __launch_bounds__(256) multiply_small_tiles(Matrix a, Matrix b, 
   __shared__ __align__(16) float b_slice[16][64];
   const Position tile = tile_of_block(c, 64, 64);
   const int thread = threadIdx.x, y = thread / 16 * 4, x = thread % 16 * 4;
-  const Position in_a{thread / 4, thread % 4 * 4}, in_b{thread / 16, thread % 16 * 4};
+  const Position in_a{thread / 2 % 64, thread % 2 * 4 + thread / 128 * 8};  // two lanes to a row
+  const Position in_b{thread / 16, thread % 16 * 4};
 
   float sums[4][4] = {};
   for (int start = 0; start < a.cols; start += 16) {
@@ -48,7 +49,8 @@ __global__ void __launch_bounds__(256)
   __shared__ __align__(16) float b_slice[16][64];
   const Position tile = tile_of_block(partial, 64, 64);
   const int thread = threadIdx.x, y = thread / 16 * 4, x = thread % 16 * 4;
-  const Position in_a{thread / 4, thread % 4 * 4}, in_b{thread / 16, thread % 16 * 4};
+  const Position in_a{thread / 2 % 64, thread % 2 * 4 + thread / 128 * 8};  // two lanes to a row
+  const Position in_b{thread / 16, thread % 16 * 4};
   const int first = blockIdx.y * stretch, end = first + min(stretch, a.cols - first);
   partial.data += size_t{blockIdx.y} * partial.rows * partial.cols;
 

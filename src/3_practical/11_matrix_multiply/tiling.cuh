@@ -4,12 +4,12 @@
 #include "loads.cuh"
 #include "matrix.cuh"
 
-// A block's tile of C and the depth of its slices; a warp's piece of that tile; and how many of the
-// warp's lanes lie down that piece. Step 6 is Tiling<128, 128, 8, 32, 64, 4>.
+// A block's tile of C and the depth of its slices; a warp's piece of that tile; how many lanes lie
+// down that piece; and how many slices are kept. Step 6 is Tiling<128, 128, 8, 32, 64, 4, 2>.
 template <int block_rows, int block_cols, int slice_depth, int piece_rows, int piece_cols,
-          int lanes_down>
+          int lanes_down, int buffers>
 struct Tiling {
-  static constexpr int rows = block_rows, cols = block_cols, depth = slice_depth;
+  static constexpr int rows = block_rows, cols = block_cols, depth = slice_depth, stages = buffers;
   static constexpr int warp_rows = piece_rows, warp_cols = piece_cols;
   static constexpr int lanes_across = 32 / lanes_down, warps_across = cols / warp_cols;
   static constexpr int thread_rows = warp_rows / lanes_down, thread_cols = warp_cols / lanes_across;

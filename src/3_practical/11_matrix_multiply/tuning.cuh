@@ -13,6 +13,7 @@
 // will hide this one's waiting. So it also reads its operands from shared memory one turn early.
 template <class T>
 __global__ void __launch_bounds__(T::threads, 1) multiply_tuned(Matrix a, Matrix b, Matrix c) {
+  static_assert(T::stages == 2, "this kernel has two buffers");
   __shared__ Slices<T> slices[2];
   const Position tile = tile_of_block(c, T::rows, T::cols), square = T::first_square();
 
@@ -71,8 +72,8 @@ __global__ void __launch_bounds__(T::threads, 1) multiply_tuned(Matrix a, Matrix
 }
 
 // From sweeps on an H100 and an H200.
-using Sums8x16 = Tiling<128, 128, 8, 64, 64, 8>;
-using Wide = Tiling<128, 256, 16, 32, 128, 4>;
+using Sums8x16 = Tiling<128, 128, 8, 64, 64, 8, 2>;
+using Wide = Tiling<128, 256, 8, 32, 128, 4, 4>;
 
 inline void tuning_steps(const ladder::Gpu& gpu, ladder::Experiment& product, Matrix a, Matrix b,
                          Matrix c) {
