@@ -106,8 +106,7 @@ __global__ void __launch_bounds__(path_threads)
     }
   }
 
-  // 3. Join up the rows that cross from thread to thread, and leave the block's last to
-  // add_carries.
+  // 3. Join up the rows that cross from thread to thread. The block's last is for add_carries.
   const Real carry = carried_in(first_row, row, sum);
   if (row != first_row) y[block_row + first_row] = carry + first_sum;
   if (threadIdx.x == path_threads - 1) carries[blockIdx.x] = row != first_row ? sum : carry + sum;
