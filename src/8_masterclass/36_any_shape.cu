@@ -53,7 +53,7 @@ void compare_steps(Lesson& lesson, const std::string& name, const Shape& shape, 
   const int wave = mma_kernel<128>(gpu).wave;
   const TileOrder order(product.c, 128, 128, /*band_tiles=*/1);
   const auto schedule = Schedule::stream_k(order, tiles_in(product.a.cols, 64), wave, wave);
-  ladder::DeviceBuffer<float> pieces(schedule.workspace_floats());
+  ladder::DeviceBuffer<float4> pieces(schedule.workspace_quads());
   climb.step("stream-K", [&] { launch_stream_k<128>(gpu, product, schedule, pieces.data()); });
 
   if (with_skinny) climb.step("skinny", [&] { launch_skinny<2>(product, /*warps=*/8); });
@@ -151,7 +151,7 @@ void run_lesson(Lesson& lesson) {
 int main(int argc, char** argv) {
   const ladder::Sizes sizes{"the product's MxNxK", /*quick=*/{136, 264, 328},
                             /*usual=*/{3000, 3000, 3000}, /*full=*/{3000, 3000, 3000},
-                            /*longest_side=*/1 << 21};
+                            /*longest_side=*/1 << 19};
   return ladder::run({__FILE__, sizes, {ladder::Option::parts({"waves", "skinny", "choosing"})}},
                      argc, argv, run_lesson);
 }

@@ -60,16 +60,28 @@ inline void let_host_get_ahead() {
 // first.
 inline size_t fastest_of(const std::vector<Action>& ways) {
   if (simulation::active) return 0;
+  struct Entrant {
+    size_t index;
+    double total_ms;
+  };
+  std::vector<Entrant> entrants;
+  entrants.reserve(ways.size());
+  for (size_t i = 0; i < ways.size(); ++i) entrants.push_back({i, 0});
+
   // Taking turns gives each its share of the moments when the GPU is warm, and its clock is low.
-  constexpr int turns = 3, samples_a_turn = 3;
-  std::vector<double> total_ms(ways.size());
-  for (int turn = 0; turn < turns; ++turn) {
-    for (size_t i = 0; i < ways.size(); ++i) {
-      const auto samples = take_samples(samples_a_turn, ways[i], let_host_get_ahead, Clock::events);
-      total_ms[i] += Timing::of(samples).median_ms;
+  // After each turn the slower half leaves.
+  while (entrants.size() > 1) {
+    for (Entrant& entrant : entrants) {
+      const int count = entrants.size() > 8 ? 3 : 9;
+      const auto samples =
+          take_samples(count, ways[entrant.index], let_host_get_ahead, Clock::events);
+      entrant.total_ms += Timing::of(samples).median_ms;
     }
+    std::sort(entrants.begin(), entrants.end(),
+              [](const Entrant& a, const Entrant& b) { return a.total_ms < b.total_ms; });
+    entrants.resize((entrants.size() + 1) / 2);
   }
-  return std::min_element(total_ms.begin(), total_ms.end()) - total_ms.begin();
+  return entrants.at(0).index;
 }
 
 }  // namespace ladder

@@ -83,7 +83,6 @@ class DeviceCode:
             affected |= fresh
             fresh = {caller for each in fresh for caller in self.callers.get(each, ())} - affected
         for kernel, (start, end) in self.kernel_starts.items():
-            # The host asks report_wgmma whether to run Hopper's steps at all.
-            if alone and kernel not in affected and b"report_wgmma" not in kernel:
+            if alone and kernel not in affected:
                 mutant[start:end] = b"ret;".ljust(end - start)
         return bytes(mutant)

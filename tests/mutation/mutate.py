@@ -38,7 +38,7 @@ RUNS = {
     # With fewer slabs, the neighbour above is also the one below.
     "14": Run("--slabs 4", devices=2),
     # A persistent block or cluster takes several tiles, and every ring goes round.
-    "28": Run("--size 257x8x320", last_step="narrow tiles", alone=True),
+    "28": Run("--size 257x136x320", last_step="narrow tiles", alone=True),
     "35": Run("--prompt And --tokens 1"),
     "pass_kernels.cuh": Run("--prompt And, --tokens 1"),
     "chain.cuh": Run("--part decoding", last_step="programmatic dependent launch"),

@@ -49,20 +49,18 @@ UNREPORTED: dict[str, dict[str, list[str]]] = {
     "28": {
         INIT_FENCE: [
             "hopper_kernels.cuh: multiply_in_turns: fence_for_tma()",
-            "hopper_kernels.cuh: multiply_with_roles: fence_for_tma()",
-        ],
-        "it orders no memory: it gathers the lanes for an .aligned instruction, which the "
-        "simulator does by itself": [
-            "hopper_kernels.cuh: multiply_in_turns: __syncwarp()",
+            "hopper_kernels.cuh: init: fence_for_tma()",
+            "hopper_tuned.cuh: init: fence_for_tma()",
         ],
         "the last copies only write zeros to stages that nothing touches again, and the simulator "
         "lets a block exit during a cp.async": [
-            "pipeline_kernels.cuh: feed_ring: wait_for_copies<0>()",
-            "pipeline_kernels.cuh: feed_ring_and_fragments: wait_for_copies<0>()",
+            "ampere_kernels.cuh: multiply_two_stages: wait_for_copies<0>() #2",
+            "ampere_kernels.cuh: multiply_ring: wait_for_copies<0>()",
+            "ampere_tuned.cuh: multiply_fragments_ahead: wait_for_copies<0>()",
         ],
         "in a pipeline of one thread it does nothing, and __syncthreads() guards the stage": [
-            "pipeline_kernels.cuh: feed_library_pipeline: pipeline.producer_acquire()",
-            "pipeline_kernels.cuh: feed_library_pipeline: pipeline.consumer_release()",
+            "ampere_kernels.cuh: multiply_library_pipeline: pipeline.producer_acquire()",
+            "ampere_kernels.cuh: multiply_library_pipeline: pipeline.consumer_release()",
         ],
     },
     "35": {

@@ -5,9 +5,14 @@
 
 #include "tma.cuh"
 
-// __syncthreads() for every block of the cluster.
+// A barrier for every block of the cluster, after which all may use the mbarriers that any has
+// made. Being relaxed, it orders no other write, which spares it a slow fence.
 __device__ inline void sync_cluster() {
-  asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
+  asm volatile(
+      "fence.mbarrier_init.release.cluster;\n"
+      "barrier.cluster.arrive.relaxed;\n"
+      "barrier.cluster.wait;" ::
+          : "memory");
 }
 
 // Arrives at this barrier's twin in block `rank` of the cluster.
@@ -50,7 +55,6 @@ struct ClusterLaunch : cudaLaunchConfig_t {
   int resident_clusters(Kernel* kernel) const {
     int clusters = 0;
     CUDA_CHECK(cudaOccupancyMaxActiveClusters(&clusters, kernel, this));
-    ladder::require(clusters > 0, "this GPU has no room for a cluster");
     return clusters;
   }
 

@@ -15,8 +15,8 @@ inline dim3 wide_tiles(const Matrix<half>& c) {
 }
 
 // A warp's sums are a line of mma.sync's 16 x 8 fragments, from left to right.
-template <class T, int count>
-__device__ void store_sums(const Matrix<T>& c, Corner corner, const float (&sums)[count]) {
+template <class Output, int count>
+__device__ void store_sums(const Output& c, Corner corner, const float (&sums)[count]) {
 #pragma unroll
   for (int i = 0; i < count / 4; ++i) {
     store_fragment(c, {corner.row, corner.col + 8 * i}, &sums[4 * i]);

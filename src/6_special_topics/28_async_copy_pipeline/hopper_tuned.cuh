@@ -119,11 +119,12 @@ struct Consumer {
     is_keeping = true;
   }
 
-  __device__ void finish() {
+  __device__ void flush() {
 #pragma unroll
     for (int box = 0; box < boxes; ++box) {
       if (is_keeping) send(box);
     }
+    is_keeping = false;
     wait_for_stores<0>();
   }
 
@@ -152,7 +153,7 @@ __device__ void consume(TunedRing<T>& ring, const CUtensorMap& c_map, TileOrder 
     const Corner corner = order.corner(tile);
     consumer.keep_for({corner.row + top, corner.col});
   }
-  consumer.finish();
+  consumer.flush();
 }
 
 // The producer now has a whole warpgroup, because only a warpgroup can hand its registers over.
@@ -185,6 +186,7 @@ void launch_tuned(const ladder::Gpu& gpu, const HalfProduct& product) {
   ClusterLaunch launch(T::cluster, 384, sizeof(TunedRing<T>) + swizzle_period);
   gpu.allow_shared_bytes(kernel, launch.dynamicSmemBytes);
   static const int resident = launch.resident_clusters(kernel);
+  ladder::require(resident > 0, "this GPU has no room for a cluster");
 
   // The order counts a cluster's tiles as one tall tile.
   const TileOrder order(product.c, 128 * T::cluster, T::width, /*band_tiles=*/16 / T::cluster);

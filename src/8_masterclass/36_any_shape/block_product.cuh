@@ -38,15 +38,15 @@ struct BlockProduct {
     __syncthreads();  // the block may go on to another tile
   }
 
-  // Writes the tile at `corner` of c, as halves, or of a matrix of partial sums, as floats.
-  template <class T>
-  __device__ void store(const Matrix<T>& matrix, Corner corner) const {
+  // Writes the tile at `corner` of c, as halves, or of some partial sums, as floats.
+  template <class Destination>
+  __device__ void store(const Destination& to, Corner corner) const {
 #pragma unroll
     for (int i = 0; i < fragments; ++i) {
 #pragma unroll
       for (int j = 0; j < 2 * fragments; ++j) {
         const Corner at{corner.row + quarter.row + 16 * i, corner.col + quarter.col + 8 * j};
-        store_fragment(matrix, at, sums[i][j]);
+        store_fragment(to, at, sums[i][j]);
       }
     }
   }

@@ -18,7 +18,7 @@
 struct TiledKernel {
   std::string instruction;
   int height, width, wave;
-  void (*launch)(const ladder::Gpu&, const HalfProduct&, const Schedule&, float*);
+  void (*launch)(const ladder::Gpu&, const HalfProduct&, const Schedule&, float4*);
 };
 
 template <int side>
@@ -34,19 +34,28 @@ TiledKernel wgmma_kernel(const ladder::Gpu& gpu) {
 }
 
 inline std::vector<TiledKernel> ampere_kernels(const ladder::Gpu& gpu) {
-  return {mma_kernel<128>(gpu), mma_kernel<64>(gpu)};
+  return {mma_kernel<128>(gpu), mma_kernel<64>(gpu), mma_kernel<32>(gpu)};
 }
 
 inline std::vector<TiledKernel> best_kernels(const ladder::Gpu& gpu) {
   if (!has_wgmma(gpu)) return ampere_kernels(gpu);
-  return {wgmma_kernel<Tiling<128, 256, 2, 1>>(gpu), wgmma_kernel<Tiling<128, 256, 1, 1>>(gpu),
-          wgmma_kernel<Tiling<128, 192, 2, 1>>(gpu), wgmma_kernel<Tiling<128, 192, 1, 1>>(gpu),
-          wgmma_kernel<Tiling<128, 128, 2, 1>>(gpu), wgmma_kernel<Tiling<128, 128, 1, 2>>(gpu),
-          wgmma_kernel<Tiling<128, 128, 1, 1>>(gpu), wgmma_kernel<Tiling<128, 64, 1, 2>>(gpu),
-          wgmma_kernel<Tiling<128, 64, 2, 2>>(gpu),  wgmma_kernel<Tiling<128, 64, 1, 1>>(gpu),
-          wgmma_kernel<Tiling<64, 128, 2, 1>>(gpu),  wgmma_kernel<Tiling<64, 128, 1, 1>>(gpu),
-          wgmma_kernel<Tiling<64, 64, 1, 1>>(gpu),   wgmma_kernel<Tiling<64, 64, 2, 2>>(gpu),
-          wgmma_kernel<Tiling<64, 256, 1, 1>>(gpu),  mma_kernel<64>(gpu)};
+  return {wgmma_kernel<Tiling<128, 256, 2, 1>>(gpu),
+          wgmma_kernel<Tiling<128, 256, 1, 1>>(gpu),
+          wgmma_kernel<Tiling<192, 192, 2, 1>>(gpu),
+          wgmma_kernel<Tiling<128, 192, 2, 1>>(gpu),
+          wgmma_kernel<Tiling<128, 192, 1, 1>>(gpu),
+          wgmma_kernel<Tiling<128, 128, 2, 2>>(gpu),
+          wgmma_kernel<Tiling<128, 128, 2, 1>>(gpu),
+          wgmma_kernel<Tiling<128, 128, 1, 1>>(gpu),
+          wgmma_kernel<Tiling<128, 64, 1, 1>>(gpu),
+          wgmma_kernel<Tiling<64, 128, 4, 2>>(gpu),
+          wgmma_kernel<Tiling<64, 128, 2, 2>>(gpu),
+          wgmma_kernel<Tiling<64, 128, 4, 1>>(gpu),
+          wgmma_kernel<Tiling<64, 128, 2, 1>>(gpu),
+          wgmma_kernel<Tiling<64, 128, 1, 1>>(gpu),
+          wgmma_kernel<Tiling<64, 64, 1, 1>>(gpu),
+          mma_kernel<64>(gpu),
+          mma_kernel<32>(gpu)};
 }
 
 // Whole tiles; stream-K over the whole wave; and split-K, which is stream-K with a whole number of
@@ -83,25 +92,25 @@ inline std::string name_of(const TiledKernel& kernel, const Schedule& schedule) 
 inline std::vector<Plan> plans_for(const ladder::Gpu& gpu, const std::vector<TiledKernel>& kernels,
                                    const HalfProduct& product) {
   // The plans never run at once, so they share one workspace, and the last to go frees it.
-  const auto workspace = std::make_shared<ladder::DeviceBuffer<float>>(0);
-  size_t floats = 0;
+  const auto workspace = std::make_shared<ladder::DeviceBuffer<float4>>(0);
+  size_t quads = 0;
   std::vector<Plan> plans;
   for (const TiledKernel& kernel : kernels) {
+    if (kernel.wave == 0) continue;  // a slice of a GPU may have no room for a large cluster
     for (const Schedule& schedule : schedules_for(kernel, product)) {
-      floats = std::max(floats, schedule.workspace_floats());
+      quads = std::max(quads, schedule.workspace_quads());
       plans.push_back({name_of(kernel, schedule),
                        [=, &gpu] { kernel.launch(gpu, product, schedule, workspace->data()); }});
     }
   }
-  *workspace = ladder::DeviceBuffer<float>(floats);
+  *workspace = ladder::DeviceBuffer<float4>(quads);
 
   // With more rows and columns than this, a tile that small fetches each value too many times.
   if (std::min(product.c.rows, product.c.cols) <= 256) {
-    for (const int warps : {2, 4, 8, 16}) {
+    for (const int warps : {4, 8, 16}) {
       const auto name = [&](int width) {
         return ladder::format("skinny, 16 x %d, %d warps", width, warps);
       };
-      plans.push_back({name(8), [=] { launch_skinny<1>(product, warps); }});
       plans.push_back({name(16), [=] { launch_skinny<2>(product, warps); }});
       plans.push_back({name(32), [=] { launch_skinny<4>(product, warps); }});
     }

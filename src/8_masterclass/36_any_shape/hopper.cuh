@@ -14,7 +14,8 @@ struct Tiling {
   static constexpr int height = tile_height, width = tile_width;
   static constexpr int down = blocks_down, across = blocks_across, cluster = down * across;
   static constexpr int warps = height / 16, threads = 32 * warps + warpgroup_threads;
-  static constexpr int stages = std::min(8, 192 * 1024 / int(sizeof(Stage<height, width>)));
+  static constexpr int room = 226 * 1024 - 2 * warps * int(sizeof(Tile<16>));
+  static constexpr int stages = std::min(8, room / int(sizeof(Stage<height, width>)));
 
   __device__ static int row() { return blockIdx.x % cluster / across; }
   __device__ static int col() { return blockIdx.x % across; }
@@ -72,33 +73,36 @@ __device__ void produce_pieces(SharedRing<T>& ring, const TensorMaps& maps,
       ring.fill(at.slot, maps, corner, slice);
     }
   }
-  if (T::cluster == 1) return;
-  for (int i = 0; i < T::stages; ++i, at.advance()) ring.empty[at.slot].wait(at.parity ^ 1);
+  if constexpr (T::cluster > 1) {
+    for (int i = 0; i < T::stages; ++i, at.advance()) ring.empty[at.slot].wait(at.parity ^ 1);
+  }
 }
 
 template <class T>
 __device__ void consume_pieces(SharedRing<T>& ring, const CUtensorMap& c_map, const Matrix<half>& c,
-                               const Schedule& schedule, Pieces pieces, float* workspace,
+                               const Schedule& schedule, Pieces pieces, float4* workspace,
                                int warp) {
   const Corner own{T::row() * T::height + 16 * warp, T::col() * T::width};
   Consumer<T, SharedRing<T>> consumer{ring, c_map, warp};
   for (Piece piece{}; pieces.next(schedule, piece);) {
     const Corner corner = schedule.order.corner(piece.tile);
     consumer.multiply(piece.end - piece.first);
-    if (piece.tile < schedule.whole) {
-      consumer.keep_for({corner.row + own.row, corner.col + own.col});
-    } else {
+    if (piece.tile >= schedule.whole) {
       const int slot = schedule.slot_of(piece.tile, blockIdx.x / T::cluster);
-      store_sums(schedule.sums_in(workspace, slot, c, corner), own, consumer.sums);
+      store_sums(Slot(workspace, schedule, slot, c, corner), own, consumer.sums);
+    } else {
+      consumer.keep_for({corner.row + own.row, corner.col + own.col});
+      // Three warpgroups have too few registers to keep one tile while they multiply the next.
+      if constexpr (T::height == 192) consumer.flush();
     }
   }
-  consumer.finish();
+  consumer.flush();
 }
 
 template <class T>
 __global__ void __launch_bounds__(T::threads, 1)
     multiply_on_hopper(const LADDER_IN_PLACE TensorMaps maps, Matrix<half> c, Schedule schedule,
-                       float* workspace) {
+                       float4* workspace) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   auto& ring = aligned_shared_memory<SharedRing<T>>();
   if (threadIdx.x == 32 * T::warps) prefetch(maps);
@@ -111,10 +115,10 @@ __global__ void __launch_bounds__(T::threads, 1)
   constexpr bool needs_registers = T::height * T::width > 128 * 128;
   const int warp = __shfl_sync(0xffffffff, threadIdx.x / 32, 0);
   if (warp >= T::warps) {
-    if constexpr (needs_registers) shrink_registers_to<40>();
+    if constexpr (needs_registers) shrink_registers_to<T::height == 192 ? 32 : 40>();
     if (threadIdx.x == 32 * T::warps) produce_pieces(ring, maps, schedule, pieces);
   } else {
-    if constexpr (needs_registers) grow_registers_to<232>();
+    if constexpr (needs_registers) grow_registers_to<T::height == 192 ? 160 : 232>();
     consume_pieces(ring, maps.c, c, schedule, pieces, workspace, warp);
   }
 #endif
@@ -129,7 +133,7 @@ int wave_on_hopper(const ladder::Gpu& gpu) {
 
 template <class T>
 void launch_on_hopper(const ladder::Gpu& gpu, const HalfProduct& product, const Schedule& schedule,
-                      float* workspace) {
+                      float4* workspace) {
   ClusterLaunch launch(T::cluster, T::threads, sizeof(SharedRing<T>) + swizzle_period);
   launch.gridDim = T::cluster * schedule.blocks;
   if (T::cluster == 1) launch.numAttrs = 0;

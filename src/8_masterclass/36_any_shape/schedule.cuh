@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "../../6_special_topics/28_async_copy_pipeline/tile_order.cuh"
+#include "../../common/status.hpp"
 
 // Persistent blocks take the first `whole` tiles in turn. The slices of the other tiles, those of
 // the last wave, are laid end to end, and the first `sharers` blocks get an equal run each.
@@ -22,33 +23,48 @@ struct Schedule {
   static Schedule stream_k(TileOrder order, int slices, int wave, int sharers) {
     const int left = order.count() % wave, whole = order.count() - left;
     sharers = std::clamp(sharers, left, left * slices);
+    ladder::require(1.0 * sharers * left * slices < 0x1p32, "k is too long for stream-K");
     return {order, slices, whole > 0 ? wave : sharers, whole, sharers};
   }
 
   __host__ __device__ int shared_tiles() const { return order.count() - whole; }
-  __host__ __device__ long long shared_slices() const { return 1LL * shared_tiles() * slices; }
+  __host__ __device__ unsigned shared_slices() const { return shared_tiles() * slices; }
 
   // Where a sharer's run starts, and the sharer whose run holds a slice. Each undoes the other.
   __host__ __device__ int start_of(int sharer) const { return sharer * shared_slices() / sharers; }
-  __host__ __device__ int sharer_of(int slice) const {
-    return ((slice + 1LL) * sharers - 1) / shared_slices();
+  __host__ __device__ int sharer_of(unsigned slice) const {
+    return ((slice + 1) * sharers - 1) / shared_slices();
   }
 
   // From one piece to the next, the tile or the sharer goes up. So their sum names a slot that no
   // other piece has, and a tile's pieces lie side by side.
   __host__ __device__ int slot_of(int tile, int sharer) const { return tile - whole + sharer; }
-  size_t workspace_floats() const {
-    return size_t(shared_tiles() + sharers) * order.height * order.width;
-  }
+  __host__ __device__ int slot_quads() const { return order.height * order.width / 4; }
+  size_t workspace_quads() const { return size_t(shared_tiles() + sharers) * slot_quads(); }
+};
 
-  // A slot as a matrix, cut off where c is, so that nothing beyond c's edges is written or read.
-  __device__ Matrix<float> sums_in(float* workspace, int slot, const Matrix<half>& c,
-                                   Corner corner) const {
-    return {workspace + size_t(slot) * order.height * order.width,
-            min(order.height, c.rows - corner.row), min(order.width, c.cols - corner.col),
-            order.width};
+// One piece's partial sums. They stay in mma.sync's fragments, where a lane has four, so a warp
+// writes and reads 512 bytes in a row.
+struct Slot {
+  float4* quads;
+  int width;
+  Corner end;  // of c, from the tile's corner. Fragments beyond it are left out.
+
+  __device__ Slot(float4* workspace, const Schedule& schedule, int slot, const Matrix<half>& c,
+                  Corner corner)
+      : quads(workspace + slot * schedule.slot_quads()),
+        width(schedule.order.width),
+        end{c.rows - corner.row, c.cols - corner.col} {}
+
+  __device__ bool has(Corner at) const { return at.row < end.row && at.col < end.col; }
+  __device__ float4* own_quad(Corner at) const {
+    return quads + (at.row / 16 * (width / 8) + at.col / 8) * 32 + threadIdx.x % 32;
   }
 };
+
+__device__ inline void store_fragment(const Slot& slot, Corner at, const float* sums) {
+  if (slot.has(at)) *slot.own_quad(at) = {sums[0], sums[1], sums[2], sums[3]};
+}
 
 // Slices `first` up to `end` of one tile.
 struct Piece {

@@ -7,16 +7,11 @@
 #include "../../6_special_topics/27_warp_matrix_tensor_cores/instructions.cuh"
 #include "../../6_special_topics/28_async_copy_pipeline/tiles.cuh"
 
+// Four lanes read only 64 bytes of a row at a time, so the load has L2 fetch the whole line.
 __device__ inline uint4 chunk_or_zeros(const Matrix<const half>& matrix, int row, int col) {
-  return matrix.has(row, col) ? __ldg(reinterpret_cast<const uint4*>(matrix.at(row, col)))
-                              : uint4{};
-}
-
-// The same for a value that is used once. It passes L1 by, and has L2 fetch its neighbours too.
-__device__ inline uint4 streamed_chunk(const Matrix<const half>& matrix, int row, int col) {
   uint4 chunk{};
   if (matrix.has(row, col)) {
-    asm volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.nc.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
                  : "=r"(chunk.x), "=r"(chunk.y), "=r"(chunk.z), "=r"(chunk.w)
                  : "l"(matrix.at(row, col)));
   }
@@ -33,7 +28,7 @@ __global__ void __launch_bounds__(512, 1) multiply_skinny(HalfProduct product) {
 
   // mma.sync wants a lane's values from scattered places along k. But a sum does not care in what
   // order k runs, so long as a and b agree. So a lane takes 8 neighbours, for two instructions.
-  constexpr int batch = 4;  // chunks of each row that a lane has in flight
+  constexpr int batch = 2;  // chunks of each row that a lane has in flight
   float sums[fragments][4] = {};
   for (int k = 32 * batch * warp; k < product.a.cols; k += 32 * batch * warps) {
     uint4 upper[batch], lower[batch], b[batch][fragments];
@@ -42,7 +37,7 @@ __global__ void __launch_bounds__(512, 1) multiply_skinny(HalfProduct product) {
       const int col = k + 32 * i + 8 * (lane % 4);
 #pragma unroll
       for (int j = 0; j < fragments; ++j) {
-        b[i][j] = streamed_chunk(product.b, left + 8 * j + lane / 4, col);
+        b[i][j] = chunk_or_zeros(product.b, left + 8 * j + lane / 4, col);
       }
       upper[i] = chunk_or_zeros(product.a, top + lane / 4, col);
       lower[i] = chunk_or_zeros(product.a, top + 8 + lane / 4, col);

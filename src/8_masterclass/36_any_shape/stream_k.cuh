@@ -8,7 +8,7 @@
 
 template <int side>
 __global__ void __launch_bounds__(128)
-    multiply_stream_k(HalfProduct product, Schedule schedule, float* workspace) {
+    multiply_stream_k(HalfProduct product, Schedule schedule, float4* workspace) {
 #if __CUDA_ARCH__ >= 800
   let_next_kernel_start();
   Pieces pieces(schedule, blockIdx.x);
@@ -20,54 +20,56 @@ __global__ void __launch_bounds__(128)
       tile.store(product.c, corner);
     } else {
       const int slot = schedule.slot_of(piece.tile, blockIdx.x);
-      tile.store(schedule.sums_in(workspace, slot, product.c, corner), {0, 0});
+      tile.store(Slot(workspace, schedule, slot, product.c, corner), {0, 0});
     }
   }
 #endif
 }
 
-// The fix-up. Each shared tile has `blocks_a_tile` blocks, and a thread adds two neighbours in it.
+// The fix-up. A warp adds one fragment of a shared tile, with `batch` loads in flight at a time.
+template <int batch>
 __global__ void __launch_bounds__(128, 4)
-    add_pieces(Matrix<half> c, Schedule schedule, float* workspace, int blocks_a_tile) {
+    add_pieces(Matrix<half> c, Schedule schedule, float4* workspace, int blocks_a_tile) {
   const int shared = blockIdx.x / blocks_a_tile, tile = schedule.whole + shared;
-  const int first = schedule.slot_of(tile, schedule.sharer_of(shared * schedule.slices));
-  const int last = schedule.slot_of(tile, schedule.sharer_of((shared + 1) * schedule.slices - 1));
+  const int first = schedule.sharer_of(shared * schedule.slices);
+  const int pieces = schedule.sharer_of((shared + 1) * schedule.slices - 1) + 1 - first;
   const Corner corner = schedule.order.corner(tile);
-  const int element = 2 * (blockIdx.x % blocks_a_tile * 128 + threadIdx.x);
-  const int row = element / schedule.order.width, col = element % schedule.order.width;
+  const Slot slot(workspace, schedule, schedule.slot_of(tile, first), c, corner);
+  const int fragment = blockIdx.x % blocks_a_tile * 4 + threadIdx.x / 32, across = slot.width / 8;
+  const Corner at{fragment / across * 16, fragment % across * 8};
   wait_for_earlier_kernels();
-  if (!c.has(corner.row + row, corner.col + col)) return;
+  if (!slot.has(at)) return;
 
-  // The loads of a batch do not wait for each other.
-  constexpr int batch = 16;
-  float pair[2] = {};
-  for (int slot = first; slot <= last; slot += batch) {
-    float2 parts[batch] = {};
+  float sums[4] = {};
+  for (int piece = 0; piece < pieces; piece += batch) {
+    float4 parts[batch] = {};
 #pragma unroll
     for (int i = 0; i < batch; ++i) {
-      const float* part = schedule.sums_in(workspace, slot + i, c, corner).at(row, col);
-      if (slot + i <= last) parts[i] = __ldcg(reinterpret_cast<const float2*>(part));
+      if (piece + i < pieces) parts[i] = slot.own_quad(at)[(piece + i) * schedule.slot_quads()];
     }
 #pragma unroll
-    for (const float2& part : parts) pair[0] += part.x, pair[1] += part.y;
+    for (const float4& part : parts) {
+      sums[0] += part.x, sums[1] += part.y, sums[2] += part.z, sums[3] += part.w;
+    }
   }
-  store_pair(c.at(corner.row + row, corner.col + col), pair);
+  store_fragment(c, {corner.row + at.row, corner.col + at.col}, sums);
 }
 
 // From sm_90 this is a programmatic dependent launch, as in lesson 35: its blocks get ready while
 // the product's are still running.
 inline void launch_fix_up(const ladder::Gpu& gpu, const Matrix<half>& c, const Schedule& schedule,
-                          float* workspace) {
+                          float4* workspace) {
   if (schedule.sharers == 0) return;
-  const int elements = std::min(schedule.order.height, c.rows) * schedule.order.width;
-  const int blocks_a_tile = tiles_in(elements, 2 * 128);
-  launch(add_pieces, blocks_a_tile * schedule.shared_tiles(), 128, /*stream=*/nullptr,
-         can_overlap(gpu), c, schedule, workspace, blocks_a_tile);
+  const int strips = tiles_in(std::min(schedule.order.height, c.rows), 16);
+  const int blocks_a_tile = strips * schedule.order.width / (4 * 8);
+  const bool has_many_pieces = schedule.sharers > 6 * schedule.shared_tiles();
+  launch(has_many_pieces ? add_pieces<18> : add_pieces<6>, blocks_a_tile * schedule.shared_tiles(),
+         128, /*stream=*/nullptr, can_overlap(gpu), c, schedule, workspace, blocks_a_tile);
 }
 
 template <int side>
 void launch_stream_k(const ladder::Gpu& gpu, const HalfProduct& product, const Schedule& schedule,
-                     float* workspace) {
+                     float4* workspace) {
   constexpr size_t bytes = BlockProduct<side>::shared_bytes;
   gpu.allow_shared_bytes(multiply_stream_k<side>, bytes);
   multiply_stream_k<side><<<schedule.blocks, 128, bytes>>>(product, schedule, workspace);
