@@ -5,8 +5,8 @@ set -euo pipefail
 lesson=$1
 choose_at() { "$lesson" --quick --part chooser --size "$1"; }
 
-# On the simulator: blocks that stay for several rows, clusters that do, and a row too long to hold.
-for size in 200x1025 41x14501 1x500001; do choose_at "$size"; done
+# Persistent clusters on the simulator, rows with and without heads, and a row too long to hold.
+for size in 9x33000 19x33004 1x500001; do choose_at "$size"; done
 
 # A seeded width from each doubling.
 RANDOM=25

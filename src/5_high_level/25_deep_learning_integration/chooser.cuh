@@ -39,9 +39,8 @@ void launch_narrow(const RowJob<Layer>& job) {
   const int chunks = job.cols / full_chunk<T>;
   int lane_bits = 0;
   if (unit == 1) {
-    lane_bits = chunks < 15   ? 0
-                : chunks < 60 ? 3
-                              : 4;  // other sizes of team meet more in the banks
+    // Teams of 1 or 8 lanes never meet in a bank. At 16, that costs less than a larger tile would.
+    lane_bits = chunks < 15 ? 0 : chunks < 60 ? 3 : 4;
   } else {
     while (lane_bits < 5 && chunks >= 6 << lane_bits) ++lane_bits;     // 3 to 6 chunks a lane
     if (lane_bits < 2 && chunks % (4 << lane_bits) == 0) ++lane_bits;  // or four rows share banks
@@ -108,8 +107,8 @@ struct TeamLaunch : cudaLaunchConfig_t {
   cudaLaunchAttribute cluster{};
 };
 
-// The smallest team that holds the row and leaves room for a second block on each multiprocessor,
-// which loads while the first computes. With few rows, a larger team puts more of the GPU to work.
+// A block should leave room for a second on its multiprocessor, which loads while the first
+// computes. A row too long for that goes to a cluster, and so do rows too few to fill the GPU.
 template <class Layer, class T = typename Layer::Value>
 void launch_wide(const RowJob<Layer>& job) {
   constexpr bool has_weights = Layer::weight_arrays > 0;
@@ -118,10 +117,10 @@ void launch_wide(const RowJob<Layer>& job) {
   const Room room(kernel);
   const int chunks = job.cols / full_chunk<T>;
   Team team = team_for(chunks, 1, 4, 512);
-  while (team.blocks < room.most_blocks &&
-         (team.plane() > room.in_pairs ||
-          (team.threads == 512 && job.rows < room.multiprocessors / team.blocks))) {
-    team = team_for(chunks, 2 * team.blocks, 8, 512);
+  if (team.plane() > room.in_pairs || job.rows < room.multiprocessors) {
+    while (team.blocks < room.most_blocks && chunks > team.blocks * 256 * 8) {
+      team = team_for(chunks, 2 * team.blocks, 8, 512);
+    }
   }
   if (team.plane() > room.in_pairs) team = team_for(chunks, team.blocks, 8, 1024);
   team.slots = std::min(team.slots, (team.blocks == 1 ? room.alone : room.in_pairs) / team.threads);
@@ -129,46 +128,30 @@ void launch_wide(const RowJob<Layer>& job) {
   cudaLaunchKernelEx(&launch, kernel, job.layer, job.in, job.out, job.cols, team.slots);
 }
 
-// Launches as many teams as the GPU holds. Returns false if each would have too few rows to repay
-// the loading of its weights.
+// As many clusters as the GPU holds at once, each the smallest that has room for four planes.
+// Returns false where that would leave much of the GPU idle, or a team too few rows.
 template <class Layer, class T = typename Layer::Value>
-bool launch_persistent(const RowJob<Layer>& job, const Room& room, Team team, int stages) {
-  TeamLaunch launch(team, 1, stages + Layer::weight_arrays, job.stream);
-  int resident = 0;
-  if (team.blocks > 1) {
-    cudaOccupancyMaxActiveClusters(&resident, persistent_rows<Layer>, &launch);
-  } else {
-    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, persistent_rows<Layer>, team.threads,
-                                                  launch.dynamicSmemBytes);
-    resident *= room.multiprocessors;
+bool launch_persistent(const RowJob<Layer>& job) {
+  const Room room(persistent_rows<Layer>);
+  const int chunks = job.cols / full_chunk<T>;
+  Team team = team_for(chunks, 2, 4, 512);
+  while (team.blocks <= room.most_blocks && 4 * team.plane() > room.alone) {
+    team = team_for(chunks, 2 * team.blocks, 4, 512);
   }
-  // Rows this far apart have the same head. If rounding down to it idles many teams, run whole
-  // waves.
+  if (team.blocks > room.most_blocks) return false;
+
+  TeamLaunch launch(team, 1, 4, job.stream);
+  int resident = 0;
+  cudaOccupancyMaxActiveClusters(&resident, persistent_rows<Layer>, &launch);
+  // Rows that are this far apart have the same head.
   const int period = full_chunk<T> / std::gcd(job.cols, full_chunk<T>);
-  const int idle = resident % period;
-  const int teams = 8 * idle <= resident ? resident - idle : std::lcm(resident, period);
-  if (teams == 0 || job.rows < 2 * teams) return false;
+  const int teams = resident < period ? std::lcm(resident, period) : resident / period * period;
+  if (8 * teams <= 7 * resident || job.rows < 8 * teams) return false;
+
   launch.gridDim.x = teams;
   cudaLaunchKernelEx(&launch, persistent_rows<Layer>, job.layer, job.in, job.out, job.rows,
-                     job.cols, team.slots, stages);
+                     job.cols, team.slots);
   return true;
-}
-
-// Takes the first team that fits. Returns false if none does.
-template <class Layer, class T = typename Layer::Value>
-bool try_persistent(const RowJob<Layer>& job) {
-  const Room room(persistent_rows<Layer>);
-  for (const int chunks_of_room : {room.in_pairs, room.alone}) {
-    for (const int stages : {2, 1}) {
-      for (int blocks = 1; blocks <= room.most_blocks; blocks *= 2) {
-        const Team team = team_for(job.cols / full_chunk<T>, blocks, 6, 1024);
-        if (team.plane() <= chunks_of_room / (stages + Layer::weight_arrays)) {
-          return launch_persistent(job, room, team, stages);
-        }
-      }
-    }
-  }
-  return false;
 }
 
 // ---- The rule -----------------------------------------------------------------------------------
@@ -182,11 +165,11 @@ void launch_chosen(Layer layer, const T* in, T* out, int rows, int cols,
   const int chunks = cols / n;
   if (chunks < 2) return launch_tiny(job);
   if (chunks < 192 && cols % n == 0) return launch_narrow<n>(job);
-  if (chunks < 192 && cols % (n / 2) == 0 && n > 2) return launch_narrow<n / 2>(job);
+  if (chunks < 192 && cols % 4 == 0) return launch_narrow<std::min(n, 4)>(job);
   if (chunks < 128) return launch_narrow<1>(job);
   if constexpr (Layer::weight_arrays > 0) {
-    const bool weights_are_cheap = cols % n == 0 && chunks <= 4096;  // aligned, and in L1
-    if (!weights_are_cheap && try_persistent(job)) return;
+    const bool weights_leave_l1 = cols * sizeof(T) * Layer::weight_arrays > 128 << 10;
+    if (weights_leave_l1 && launch_persistent(job)) return;
   }
   launch_wide(job);
 }

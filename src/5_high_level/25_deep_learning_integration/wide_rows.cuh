@@ -154,13 +154,12 @@ __global__ void __launch_bounds__(1024)
 }
 
 // A team stays for many rows, and keeps its weights. Its rows are a multiple of 16 bytes apart, so
-// all have the same head, and a thread always has the same columns. Shared memory has a plane for
-// each of one or two rows in flight, and one for each array of weights. A whole row fits in a
-// plane.
+// all have the same head, and a thread always has the same columns. Shared memory has four planes,
+// and a whole row fits in a team's: two for rows in flight, then the gains and the biases.
 template <class Layer, class T = typename Layer::Value>
 __global__ void __launch_bounds__(1024)
     persistent_rows(Layer layer, const T* __restrict__ in, T* __restrict__ out, int rows, int cols,
-                    int slots, int stages) {
+                    int slots) {
   constexpr int n = full_chunk<T>;
   extern __shared__ uint4 shared_chunks[];
   Chunk<T, n>* const planes = reinterpret_cast<Chunk<T, n>*>(shared_chunks);
@@ -170,30 +169,27 @@ __global__ void __launch_bounds__(1024)
   out = row_of_block(out, cols);
   const Share<T> share(in, cols, slots);
 
-  for (int stage = 0; stage < stages; ++stage) {
-    share.each_held(planes + stage * plane, [&](int index, Chunk<T, n>* place) {
-      if (stage < turns)
-        __pipeline_memcpy_async(place, share.body(in + stage * stride) + index, 16);
+  for (int turn = 0; turn < 2; ++turn) {  // every team has at least two rows
+    share.each_held(planes + turn * plane, [&](int index, Chunk<T, n>* place) {
+      __pipeline_memcpy_async(place, share.body(in + turn * stride) + index, 16);
     });
     __pipeline_commit();
   }
-  const int edge_col = share.has_edge ? share.edge_col : 0;
-  Chunk<T, 1> edge = load_chunk<1>(in, edge_col), edge_weights[2];
-  for (int array = 0; array < Layer::weight_arrays; ++array) {
-    edge_weights[array] = load_chunk<1>(layer.weights(array), edge_col);
-  }
-  share.each_held(planes + stages * plane, [&](int index, Chunk<T, n>* place) {
-    for (int array = 0; array < Layer::weight_arrays; ++array) {
-      place[array * plane] = share.weights_of(layer.weights(array), index);
-    }
+  share.each_held(planes + 2 * plane, [&](int index, Chunk<T, n>* place) {
+    place[0] = share.weights_of(layer.weights(0), index);
+    place[plane] = share.weights_of(layer.weights(1), index);
   });
+  const int edge_col = share.has_edge ? share.edge_col : 0;
+  const Chunk<T, 1> edge_weights[] = {load_chunk<1>(layer.weights(0), edge_col),
+                                      load_chunk<1>(layer.weights(1), edge_col)};
+  Chunk<T, 1> edge = load_chunk<1>(in, edge_col);
   Mailbox* const mailboxes = open_mailboxes();
 
-  for (int turn = 0, stage = 0; turn < turns; ++turn, stage ^= stages - 1) {
-    Chunk<T, n>* const held = planes + stage * plane;
+  for (int turn = 0; turn < turns; ++turn) {
+    Chunk<T, n>* const held = planes + turn % 2 * plane;
     auto summary = Layer::empty();
     if (share.has_edge) Layer::add(summary, edge);
-    stages == 1 ? __pipeline_wait_prior(0) : __pipeline_wait_prior(1);
+    __pipeline_wait_prior(1);  // the next row may still be on its way
     share.each_held(held, [&](int, Chunk<T, n>* place) { Layer::add(summary, *place); });
     const auto norm = Layer::finish(merge_team<Layer>(summary, mailboxes, turn));
 
@@ -202,12 +198,12 @@ __global__ void __launch_bounds__(1024)
       store_chunk(out, edge_col, Layer::apply(edge, norm, load));
       if (turn + 1 < turns) edge = load_chunk<1>(in + stride, edge_col);
     }
-    // As soon as a chunk has been used, a later row's chunk sets out for its place.
-    const bool refill = turn + stages < turns;
-    const Chunk<T, n>* const later = share.body(refill ? in + stages * stride : in);
+    // As soon as a chunk has been used, one of the row after next sets out for its place.
+    const bool refill = turn + 2 < turns;
+    const Chunk<T, n>* const later = share.body(refill ? in + 2 * stride : in);
     Chunk<T, n>* const results = share.body(out);
     share.each_held(held, [&](int index, Chunk<T, n>* place) {
-      const auto load = [&](int array) { return place[(stages - stage + array) * plane]; };
+      const auto load = [&](int array) { return place[(2 - turn % 2 + array) * plane]; };
       results[index] = Layer::apply(*place, norm, load);
       if (refill) __pipeline_memcpy_async(place, later + index, 16);
     });
