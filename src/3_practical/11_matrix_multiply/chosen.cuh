@@ -54,6 +54,7 @@ inline std::vector<Candidate> candidates(const ladder::Gpu& gpu, int cols) {
       tiled<Tiling<32, 128, 16, 32, 32, 4, 4>>(aligned, 22.3, 6.0),
       tiled<Tiling<128, 32, 16, 32, 32, 4, 4>>(aligned, 26.9, 8.8),
       tiled<Tiling<32, 64, 32, 16, 32, 4, 3>>(aligned, 15.2, 3.5),
+      tiled<Tiling<64, 32, 32, 16, 32, 4, 3>>(aligned, 17.2, 4.5),  // scaled from the three above
       thin<1, 4, 32, 8, 1>(4.2, 5.7),     // a tile of 1 x 128
       thin<4, 4, 32, 8, 1>(6.4, 8.3),     // 4 x 128
       thin<4, 2, 16, 16, 1>(2.5, 3.7),    // 4 x 32
