@@ -55,13 +55,13 @@ inline std::vector<Candidate> candidates(const ladder::Gpu& gpu, int cols) {
       tiled<Tiling<128, 32, 16, 32, 32, 4, 4>>(aligned, 26.9, 8.8),
       tiled<Tiling<32, 64, 32, 16, 32, 4, 3>>(aligned, 15.2, 3.5),
       tiled<Tiling<64, 32, 32, 16, 32, 4, 3>>(aligned, 17.2, 4.5),  // scaled from the three above
-      thin<1, 4, 32, 8, 1>(4.2, 5.7),     // a tile of 1 x 128
-      thin<4, 4, 32, 8, 1>(6.4, 8.3),     // 4 x 128
-      thin<4, 2, 16, 16, 1>(2.5, 3.7),    // 4 x 32
-      thin<4, 1, 8, 32, 1>(1.26, 1.43),   // 4 x 8
-      thin<4, 1, 1, 128, 1>(0.19, 0.53),  // 4 x 1
-      thin<4, 1, 4, 4, 8>(4.3, 12.4),     // 32 x 4
-      thin<4, 1, 1, 8, 16>(3.0, 9.2),     // 64 x 1
+      thin<1, 4, 32, 8, 1>(4.2, 5.7),                               // a tile of 1 x 128
+      thin<4, 4, 32, 8, 1>(6.4, 8.3),                               // 4 x 128
+      thin<4, 2, 16, 16, 1>(2.5, 3.7),                              // 4 x 32
+      thin<4, 1, 8, 32, 1>(1.26, 1.43),                             // 4 x 8
+      thin<4, 1, 1, 128, 1>(0.19, 0.53),                            // 4 x 1
+      thin<4, 1, 4, 4, 8>(4.3, 12.4),                               // 32 x 4
+      thin<4, 1, 1, 8, 16>(3.0, 9.2),                               // 64 x 1
   };
   std::vector<Candidate> fitting;
   for (Candidate candidate : all) {
