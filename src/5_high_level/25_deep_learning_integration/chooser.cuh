@@ -122,7 +122,9 @@ void launch_wide(const RowJob<Layer>& job) {
       team = team_for(chunks, 2 * team.blocks, 8, 512);
     }
   }
-  if (team.plane() > room.in_pairs) team = team_for(chunks, team.blocks, 8, 1024);
+  // What does not fit passes through registers, so take as many threads as let two blocks run.
+  if (team.plane() > room.in_pairs)
+    team = team_for(chunks, team.blocks, 8, has_weights ? 640 : 1024);
   team.slots = std::min(team.slots, (team.blocks == 1 ? room.alone : room.in_pairs) / team.threads);
   const TeamLaunch launch(team, job.rows, 1, job.stream);
   cudaLaunchKernelEx(&launch, kernel, job.layer, job.in, job.out, job.cols, team.slots);
