@@ -33,6 +33,7 @@ void compare_on_ampere(ladder::Lesson& lesson, Problem& problem) {
   climb.step("2 in cuda::pipeline", [&] { launch_library_pipeline(gpu, product); });
   climb.step("3, fragments ahead", [&] { launch_fragments_ahead<128, 3>(gpu, product); });
   climb.step("4, 128 x 256 tiles", [&] { launch_fragments_ahead<256, 4>(gpu, product); });
+  climb.step("3, 128 x 256 tiles", [&] { launch_fragments_ahead<256, 3>(gpu, product); });
 }
 
 void add_tuned_steps(ladder::Experiment& climb, const ladder::Gpu& gpu,

@@ -56,7 +56,6 @@ UNREPORTED: dict[str, dict[str, list[str]]] = {
         "lets a block exit during a cp.async": [
             "ampere_kernels.cuh: multiply_two_stages: wait_for_copies<0>() #2",
             "ampere_kernels.cuh: multiply_ring: wait_for_copies<0>()",
-            "ampere_tuned.cuh: multiply_fragments_ahead: wait_for_copies<0>()",
         ],
         "in a pipeline of one thread it does nothing, and __syncthreads() guards the stage": [
             "ampere_kernels.cuh: multiply_library_pipeline: pipeline.producer_acquire()",

@@ -22,6 +22,28 @@ __device__ void start_copying_third(Tile<rows>& tile, const Matrix<const half>& 
   }
 }
 
+// A warp's own stores would write 16 bytes in each of eight rows. Passing the results through
+// `patch` in shared memory lets it write whole lines of 128.
+__device__ inline void store_in_lines(const WarpTile& warp, Tile<64>& patch, const Matrix<half>& c,
+                                      Corner corner) {
+  const int lane = threadIdx.x % 32;
+#pragma unroll
+  for (int strip = 0; strip < 8; ++strip) {
+#pragma unroll
+    for (int j = 0; j < 8; ++j) {
+      half* const chunk = reinterpret_cast<half*>(patch.chunk(8 * strip + lane / 4, j));
+      store_pair(chunk + lane % 4 * 2, &warp.sums[strip / 2][j][strip % 2 * 2]);
+    }
+  }
+  __syncwarp();
+#pragma unroll
+  for (int pass = 0; pass < 16; ++pass) {
+    const int down = 4 * pass + lane / 8;
+    const int row = corner.row + warp.top + down, col = corner.col + warp.left + lane % 8 * 8;
+    if (c.has(row, col)) *reinterpret_cast<uint4*>(c.at(row, col)) = *patch.chunk(down, lane % 8);
+  }
+}
+
 // A tile of 128 x `width`, which takes `width` threads.
 template <int width, int stage_count>
 __global__ void __launch_bounds__(width)
@@ -64,7 +86,9 @@ __global__ void __launch_bounds__(width)
     fragments = next;
   }
   wait_for_copies<0>();
-  warp.store(product.c, corner.row, corner.col);
+  __syncthreads();  // the stages become the warps' patches
+  store_in_lines(warp, reinterpret_cast<Tile<64>*>(shared_chunks)[threadIdx.x / 32], product.c,
+                 corner);
 #endif
 }
 

@@ -116,11 +116,12 @@ inline void launch_persistent(const ladder::Gpu& gpu, const HalfProduct& product
 
 // ---- Step 6: the TMA writes c in whole 128-byte lines, where the lanes wrote scraps of 16 -------
 
-// Sends 16 x 64 of a warp's results to c. The warp has two buffers, and must use them in turn.
-__device__ inline void send_box(const uint32_t* pairs, Tile<16>& buffer, const CUtensorMap& c_map,
-                                BoxCorner to) {
+// Sends 16 x 64 of a warp's results to c. The warp must use its `buffers` in turn.
+template <int buffers = 2>
+__device__ void send_box(const uint32_t* pairs, Tile<16>& buffer, const CUtensorMap& c_map,
+                         BoxCorner to) {
   const int lane = threadIdx.x % 32;
-  if (lane == 0) wait_for_stores<1>();  // the last store from this buffer
+  if (lane == 0) wait_for_stores<buffers - 1>();  // the last store from this buffer
   __syncwarp();
 #pragma unroll
   for (int i = 0; i < 4; ++i) {

@@ -22,6 +22,18 @@ TensorMaps maps_of(const HalfProduct& product) {
           tensor_map(product.c, 16)};
 }
 
+// True in one lane of the warp. Unlike `lane == 0`, it tells the compiler so, which spares each TMA
+// instruction a loop over the lanes that might be running it.
+__device__ inline bool is_elected() {
+  int elected;
+  asm volatile(
+      "{ .reg .pred elected;\n"
+      "  elect.sync _|elected, 0xffffffff;\n"
+      "  selp.b32 %0, 1, 0, elected; }"
+      : "=r"(elected));
+  return elected;
+}
+
 // The TMA must fetch a map before its first box, which would otherwise wait for it.
 __device__ inline void prefetch(const TensorMaps& maps) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&maps.a));
@@ -95,7 +107,7 @@ struct Consumer {
   Corner destination = {};
   bool is_keeping = false;
   Cursor<T::stages> at = {};
-  int previous_slot = 0, boxes_sent = 0;
+  unsigned previous_slot = 0, boxes_sent = 0;
 
   // A box of the tile before leaves behind each of this tile's first slices.
   __device__ void multiply(int slices) {
@@ -138,8 +150,9 @@ struct Consumer {
   }
 
   __device__ void send(int box) {
-    send_box(&kept[16 * box], ring.buffers[warp][boxes_sent++ & 1], c_map,
-             {destination.row, destination.col + 64 * box});
+    constexpr int buffers = sizeof(ring.buffers[0]) / sizeof(Tile<16>);
+    send_box<buffers>(&kept[16 * box], ring.buffers[warp][boxes_sent++ % buffers], c_map,
+                      {destination.row, destination.col + 64 * box});
   }
 };
 
@@ -171,7 +184,7 @@ __global__ void __launch_bounds__(384, 1)
   // All three start with 168 registers a thread, and 232 + 232 + 40 is the same in total.
   if (warp >= 8) {
     shrink_registers_to<40>();
-    if (threadIdx.x == 256) produce(ring, maps, order, slices);
+    if (warp == 8 && is_elected()) produce(ring, maps, order, slices);
   } else {
     grow_registers_to<232>();
     consume(ring, maps.c, order, slices, warp);

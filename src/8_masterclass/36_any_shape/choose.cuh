@@ -39,23 +39,27 @@ inline std::vector<TiledKernel> ampere_kernels(const ladder::Gpu& gpu) {
 
 inline std::vector<TiledKernel> best_kernels(const ladder::Gpu& gpu) {
   if (!has_wgmma(gpu)) return ampere_kernels(gpu);
-  return {wgmma_kernel<Tiling<128, 256, 2, 1>>(gpu),
-          wgmma_kernel<Tiling<128, 256, 1, 1>>(gpu),
-          wgmma_kernel<Tiling<192, 192, 2, 1>>(gpu),
-          wgmma_kernel<Tiling<128, 192, 2, 1>>(gpu),
-          wgmma_kernel<Tiling<128, 192, 1, 1>>(gpu),
-          wgmma_kernel<Tiling<128, 128, 2, 2>>(gpu),
-          wgmma_kernel<Tiling<128, 128, 2, 1>>(gpu),
-          wgmma_kernel<Tiling<128, 128, 1, 1>>(gpu),
-          wgmma_kernel<Tiling<128, 64, 1, 1>>(gpu),
-          wgmma_kernel<Tiling<64, 128, 4, 2>>(gpu),
-          wgmma_kernel<Tiling<64, 128, 2, 2>>(gpu),
-          wgmma_kernel<Tiling<64, 128, 4, 1>>(gpu),
-          wgmma_kernel<Tiling<64, 128, 2, 1>>(gpu),
-          wgmma_kernel<Tiling<64, 128, 1, 1>>(gpu),
-          wgmma_kernel<Tiling<64, 64, 1, 1>>(gpu),
-          mma_kernel<64>(gpu),
-          mma_kernel<32>(gpu)};
+  return {
+      // Large tiles, for several waves.
+      wgmma_kernel<Tiling<128, 256, 2, 1>>(gpu),
+      wgmma_kernel<Tiling<128, 256, 1, 1>>(gpu),
+      wgmma_kernel<Tiling<192, 192, 2, 1>>(gpu),
+      wgmma_kernel<Tiling<128, 192, 2, 1>>(gpu),
+      wgmma_kernel<Tiling<128, 192, 1, 1>>(gpu),
+      // Small ones, for less than a wave.
+      wgmma_kernel<Tiling<128, 128, 1, 1>>(gpu),
+      wgmma_kernel<Tiling<128, 64, 1, 1>>(gpu),
+      wgmma_kernel<Tiling<64, 128, 1, 1>>(gpu),
+      wgmma_kernel<Tiling<64, 64, 1, 1>>(gpu),
+      // The same in large clusters, which win back the traffic.
+      wgmma_kernel<Tiling<128, 128, 2, 2>>(gpu),
+      wgmma_kernel<Tiling<64, 128, 4, 2>>(gpu),
+      wgmma_kernel<Tiling<64, 128, 4, 1>>(gpu),
+      wgmma_kernel<Tiling<64, 64, 1, 4>>(gpu),
+      // For tiny products.
+      mma_kernel<64>(gpu),
+      mma_kernel<32>(gpu),
+  };
 }
 
 // Whole tiles; stream-K over the whole wave; and split-K, which is stream-K with a whole number of

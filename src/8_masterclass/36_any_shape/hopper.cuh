@@ -14,7 +14,8 @@ struct Tiling {
   static constexpr int height = tile_height, width = tile_width;
   static constexpr int down = blocks_down, across = blocks_across, cluster = down * across;
   static constexpr int warps = height / 16, threads = 32 * warps + warpgroup_threads;
-  static constexpr int room = 226 * 1024 - 2 * warps * int(sizeof(Tile<16>));
+  static constexpr int buffers = height == 192 ? 1 : 2;  // a warp's, for the epilogue
+  static constexpr int room = 226 * 1024 - buffers * warps * int(sizeof(Tile<16>));
   static constexpr int stages = std::min(8, room / int(sizeof(Stage<height, width>)));
 
   __device__ static int row() { return blockIdx.x % cluster / across; }
@@ -24,7 +25,7 @@ struct Tiling {
 template <class T>
 struct SharedRing {
   Stage<T::height, T::width> stages[T::stages];
-  Tile<16> buffers[T::warps][2];
+  Tile<16> buffers[T::warps][T::buffers];
   Barrier full[T::stages], empty[T::stages];
 
   __device__ void init(int slot) {
@@ -104,7 +105,11 @@ __global__ void __launch_bounds__(T::threads, 1)
     multiply_on_hopper(const LADDER_IN_PLACE TensorMaps maps, Matrix<half> c, Schedule schedule,
                        float4* workspace) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  auto& ring = aligned_shared_memory<SharedRing<T>>();
+  // The compiler would work this address out again for every slice, which a small tile notices.
+  // After a shuffle it cannot.
+  const uint32_t address = shared_address(&aligned_shared_memory<SharedRing<T>>());
+  auto& ring =
+      *static_cast<SharedRing<T>*>(__cvta_shared_to_generic(__shfl_sync(0xffffffff, address, 0)));
   if (threadIdx.x == 32 * T::warps) prefetch(maps);
   if (threadIdx.x < T::stages) ring.init(threadIdx.x);
   let_next_kernel_start();
@@ -116,7 +121,7 @@ __global__ void __launch_bounds__(T::threads, 1)
   const int warp = __shfl_sync(0xffffffff, threadIdx.x / 32, 0);
   if (warp >= T::warps) {
     if constexpr (needs_registers) shrink_registers_to<T::height == 192 ? 32 : 40>();
-    if (threadIdx.x == 32 * T::warps) produce_pieces(ring, maps, schedule, pieces);
+    if (warp == T::warps && is_elected()) produce_pieces(ring, maps, schedule, pieces);
   } else {
     if constexpr (needs_registers) grow_registers_to<T::height == 192 ? 160 : 232>();
     consume_pieces(ring, maps.c, c, schedule, pieces, workspace, warp);
