@@ -1,22 +1,80 @@
-// How a grader talks to the judge that runs it. Messages share one pipe with whatever the answer
-// and the simulator print, so the judge knows which case printed what.
+// How a grader talks to the runner that starts it: in records, over a socket of their own.
+//
+// The answer shares the grader's process, and so the socket. But the runner first sends a random
+// key, which the grader takes before any code of the answer's runs, and every record opens with it.
 #pragma once
 
+#include <cstdint>
+#include <cstring>
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace grader::protocol {
 
-// A message is the marker, a letter for its kind, and text up to the end of the line.
-inline const std::string marker = "\036ladder ";
+// The grader's end of a socketpair(AF_UNIX, SOCK_SEQPACKET). A packet is one request or one record.
+constexpr int channel = 3;
+constexpr size_t longest_packet = 8192;
 
-enum class Kind : char {
-  next_case = 'c',     // its name
-  problem = 'p',       // what is wrong with this case
-  likely_cause = 'l',  // may follow the verdict
-  time = 't',          // of this case, in milliseconds
-  passed = 'P',
-  failed = 'F',
-  cannot_run = 'S',  // why
+// The runner sends these bytes before it starts the grader.
+struct Request {
+  std::uint64_t key = 0;
+  bool goes_on = false;          // after a case that fails, for partial credit
+  std::uint32_t first_case = 0;  // to go on in a new process, after a case that ended the last one
 };
+
+enum class Kind : std::uint32_t {
+  plan,  // `value` cases will be run. It is the first record.
+
+  // After each of these two, the grader waits for a packet. So the runner can first read all that
+  // has been printed, and knows which case printed what.
+  case_started,   // number `value`, from 0, by the name `text`
+  check_started,  // a further run that counts as no case; `text` names it, or is empty
+
+  // These belong to the latest case or check. `text` is for the learner, unless it is empty.
+  problem,       // the results are wrong
+  finding,       // a fault, however right the results: a race, a leak, ...
+  limit,         // the cost `name` came to `value`, and `bound` is allowed; sent if it is kept, too
+  likely_cause,  // of the failure so far
+  time,          // `value` milliseconds
+  case_right,    // the results are right, and the GPU made them
+  case_wrong,
+
+  cannot_run,  // `text` says why. It is the last record.
+  end,         // the last record; `value` is 1 if all that ran in this process passed, or else 0
+};
+
+struct Record {
+  Kind kind;
+  std::string text = {};
+  double value = 0, bound = 0;
+  std::string name = {};
+};
+
+struct Head {
+  std::uint64_t key;
+  Kind kind;
+  std::uint32_t name_size;
+  double value, bound;
+};
+
+// A head, the name, and as much of the text as fits.
+inline std::string encode(const Record& record, std::uint64_t key) {
+  const Head head{key, record.kind, static_cast<std::uint32_t>(record.name.size()), record.value,
+                  record.bound};
+  const std::string packet(reinterpret_cast<const char*>(&head), sizeof head);
+  return (packet + record.name + record.text).substr(0, longest_packet);
+}
+
+// Nothing, if the packet is not the grader's.
+inline std::optional<Record> decode(std::string_view packet, std::uint64_t key) {
+  Head head{};
+  if (packet.size() < sizeof head) return std::nullopt;
+  std::memcpy(&head, packet.data(), sizeof head);
+  packet.remove_prefix(sizeof head);
+  if (head.key != key || head.name_size > packet.size()) return std::nullopt;
+  return Record{head.kind, std::string(packet.substr(head.name_size)), head.value, head.bound,
+                std::string(packet.substr(0, head.name_size))};
+}
 
 }  // namespace grader::protocol
