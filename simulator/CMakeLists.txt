@@ -36,9 +36,10 @@ target_compile_definitions(cudasim_runtime PRIVATE
 # down each link, and each search for a line.
 target_compile_options(cudasim_runtime PRIVATE -O2 -ftree-vectorize -ffp-contract=off -fno-math-errno
                        -g0 -Wall -Wextra)
+option(CUDASIM_PORTABLE "Build a slower simulator that also runs on other machines' CPUs" OFF)
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native cudasim_knows_this_cpu)
-if(cudasim_knows_this_cpu)
+if(cudasim_knows_this_cpu AND NOT CUDASIM_PORTABLE)
   target_compile_options(cudasim_runtime PRIVATE -march=native)
 endif()
 

@@ -10,8 +10,8 @@ else()
   target_include_directories(grader_settings SYSTEM INTERFACE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 endif()
 
-add_library(grader STATIC array.cpp attempt.cpp backend_${ladder_backend}.cpp diagnosis.cpp exam.cpp
-            main.cpp word_rules.cpp)
+add_library(grader STATIC array.cpp attempt.cpp backend_${ladder_backend}.cpp channel.cpp
+            conduct.cpp diagnosis.cpp exam.cpp main.cpp provenance.cpp)
 target_link_libraries(grader PRIVATE grader_settings)
 # Every learner waits for this build once.
 set_target_properties(grader PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

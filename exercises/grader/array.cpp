@@ -70,6 +70,11 @@ Observed Array::observed() const {
   return observed;
 }
 
+Contents Array::contents_of(const Bytes& bytes) const {
+  const auto* first = reinterpret_cast<const char*>(bytes.data()) + front_guard_;
+  return {{first, spec_.count * spec_.element_size}, spec_.element_size, is_on_host()};
+}
+
 bool Array::has_changed(size_t index) const {
   const size_t offset = offset_of(index);
   return std::memcmp(&before_[offset], &after_[offset], spec_.element_size) != 0;

@@ -8,6 +8,7 @@
 #include "array.hpp"
 #include "backend.hpp"
 #include "common/timing.cuh"
+#include "conduct.hpp"
 
 namespace grader {
 namespace {
@@ -65,6 +66,9 @@ class Attempt final : public Trial {
     } catch (const Failure& failure) {
       note(failure.problem, failure.likely_cause);
     } catch (const AlreadyNoted&) {  // NOLINT(bugprone-empty-catch)
+    } catch (const ladder::CannotRun&) {
+      if (backend::faults_so_far() == earlier_faults) throw;
+      outcome_.device_is_lost = true;  // but a fault that came first still counts
     }
     outcome_.had_fault = backend::faults_so_far() > earlier_faults;
     return outcome_;
@@ -74,14 +78,19 @@ class Attempt final : public Trial {
     limits_.push_back({cost, most, advice});
   }
 
+  void rule(const std::string& otherwise, std::function<bool(const Activity&)> holds) override {
+    rules_.push_back({"The results are right, but " + otherwise, std::move(holds)});
+  }
+
   void run(const std::function<void()>& call_solve) override {
     check(cudaDeviceSynchronize());  // or a non-blocking stream could overtake the uploads
     const int earlier_faults = backend::faults_so_far();
-    const auto excesses = backend::run_within(limits_, [&] {
+    const backend::Observation seen = backend::observe(limits_, [&] {
       call_solve();
       cudaSetDevice(0);  // an answer that spreads its work may leave another one current
       cudaDeviceSynchronize();
     });
+    outcome_.costs = seen.costs;
     const cudaError_t launch_error = cudaGetLastError();
     const bool had_fault = backend::faults_so_far() > earlier_faults;
     if (const cudaError_t error = cudaDeviceSynchronize(); error != cudaSuccess) {
@@ -95,8 +104,8 @@ class Attempt final : public Trial {
     }
 
     for (Array& array : arrays_) inspect(array);
-    if (had_fault || !outcome_.problems.empty()) throw AlreadyNoted();
-    if (!excesses.empty()) throw Failure{excesses.front().problem, excesses.front().advice};
+    if (!outcome_.problems.empty()) throw AlreadyNoted();
+    if (seen.activity) judge(*seen.activity);
     if (case_.is_timed) outcome_.milliseconds = ladder::measure(call_solve).median_ms;
   }
 
@@ -114,6 +123,10 @@ class Attempt final : public Trial {
 
  private:
   struct AlreadyNoted {};
+  struct Rule {
+    std::string problem;
+    std::function<bool(const Activity&)> holds;
+  };
 
   static std::string describe(cudaError_t error) {
     if (const char* reason = ladder::why_cuda_cannot_run(error);
@@ -150,10 +163,22 @@ class Attempt final : public Trial {
     if (outcome_.mismatch) note(outcome_.mismatch->problem, "");
   }
 
+  void judge(const Activity& activity) {
+    outcome_.why_not_by_kernels = why_not_by_kernels(arrays_, activity);
+    outcome_.rules = {measure_sharing(activity)};
+    for (const auto& [problem, holds] : rules_) {
+      outcome_.rules.push_back({"broken rules of the task", !holds(activity), 0, problem, ""});
+    }
+    outcome_.blocks_communicate = blocks_communicate(activity);
+    outcome_.bytes_kept = activity.bytes_kept;
+    outcome_.last_kept = activity.last_kept;
+  }
+
   const Case& case_;
   std::uint8_t poison_;
   std::list<Array> arrays_;
   std::vector<backend::Limit> limits_;
+  std::vector<Rule> rules_;
   Outcome outcome_;
 };
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "backend.hpp"
 #include "diagnosis.hpp"
 #include "grader.hpp"
 
@@ -24,7 +25,15 @@ struct Outcome {
   size_t array_bytes = 0;  // a measure of the case's size
   std::optional<double> milliseconds;
 
-  bool passed() const { return problems.empty() && !had_fault; }
+  // What the simulator has seen.
+  std::vector<backend::Measure> costs, rules;
+  std::string why_not_by_kernels;
+  bool blocks_communicate = false;
+  std::int64_t bytes_kept = 0;
+  const void* last_kept = nullptr;
+
+  bool is_right() const { return problems.empty() && !device_is_lost; }
+  bool passed() const { return is_right() && !had_fault; }
 };
 
 Outcome attempt(const Case& exam_case, std::uint8_t poison);

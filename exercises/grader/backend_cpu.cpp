@@ -22,8 +22,8 @@ constexpr Counter counters[] = {{"sectors of global memory", &cudasim::Counts::g
                                 {"launches", nullptr},
                                 {"threads", nullptr}};
 
-std::optional<Excess> find_excess(const Limit& limit, std::vector<cudasim::LineCounts> lines,
-                                  cudasim::Launched launched) {
+Measure measure_cost(const Limit& limit, std::vector<cudasim::LineCounts> lines,
+                     cudasim::Launched launched) {
   const Counter& counter = counters[static_cast<int>(limit.cost)];
   size_t total = limit.cost == Cost::launches ? launched.grids : launched.threads;
   std::string dearest_lines;
@@ -41,10 +41,10 @@ std::optional<Excess> find_excess(const Limit& limit, std::vector<cudasim::LineC
       dearest_lines += format("\n%s: %zu of them", line.line.c_str(), cost(line));
     }
   }
-  if (total <= limit.most) return std::nullopt;
-  return Excess{format("The result is right, but it takes %zu %s, and the limit is %zu.%s", total,
-                       counter.name, limit.most, dearest_lines.c_str()),
-                limit.advice};
+  return {counter.name, total, limit.most,
+          format("The result is right, but it takes %zu %s, and the limit is %zu.%s", total,
+                 counter.name, limit.most, dearest_lines.c_str()),
+          limit.advice};
 }
 
 }  // namespace
@@ -53,36 +53,33 @@ void name_allocation(const void* pointer, const std::string& name) {
   cudasim::name_allocation(pointer, name);
 }
 
+std::string line_of_allocation(const void* pointer) { return cudasim::line_of_allocation(pointer); }
+
 void reverse_blocks(bool reversed) { cudasim::reverse_blocks(reversed); }
 
-std::vector<Excess> run_within(const std::vector<Limit>& limits,
-                               const std::function<void()>& work) {
+Observation observe(const std::vector<Limit>& limits, const std::function<void()>& work) {
   const cudasim::Launched before = cudasim::launched();
+  Observation seen;
   std::vector<cudasim::LineCounts> lines;
   try {
-    if (limits.empty()) {
-      work();
-    } else {
+    seen.activity = cudasim::observe([&] {
+      if (limits.empty()) return work();
       lines = cudasim::profile_by_line(work);
-    }
+    });
   } catch (const cudasim::Unsupported& feature) {
-    if (cudasim::findings() > 0) return {};  // a fault that came first still counts
     throw ladder::CannotRun(format("it does not support %s (%s)", feature.what(), feature.where()));
   }
   cudasim::report_unnoticed_errors();
 
   const cudasim::Launched after = cudasim::launched();
-  std::vector<Excess> excesses;
   for (const Limit& limit : limits) {
-    const auto excess =
-        find_excess(limit, lines, {after.grids - before.grids, after.threads - before.threads});
-    if (excess) excesses.push_back(*excess);
+    seen.costs.push_back(
+        measure_cost(limit, lines, {after.grids - before.grids, after.threads - before.threads}));
   }
-  return excesses;
+  return seen;
 }
 
 int faults_so_far() { return cudasim::findings(); }
-std::optional<size_t> launches_so_far() { return cudasim::launched().grids; }
 
 }  // namespace grader::backend
 

@@ -3,17 +3,16 @@
 namespace grader::backend {
 
 void name_allocation(const void* /*pointer*/, const std::string& /*name*/) {}
+std::string line_of_allocation(const void* /*pointer*/) { return ""; }
 
 void reverse_blocks(bool /*reversed*/) {}
 
-std::vector<Excess> run_within(const std::vector<Limit>& /*limits*/,
-                               const std::function<void()>& work) {
+Observation observe(const std::vector<Limit>& /*limits*/, const std::function<void()>& work) {
   work();
   return {};
 }
 
 int faults_so_far() { return 0; }
-std::optional<size_t> launches_so_far() { return std::nullopt; }
 
 }  // namespace grader::backend
 

@@ -27,12 +27,4 @@ void Exam::add_lengths(size_t most_on_simulator,
   }
 }
 
-void Exam::require_one_of(std::vector<std::string> words, std::string why) {
-  word_rules.push_back({std::move(words), true, std::move(why)});
-}
-
-void Exam::forbid(std::vector<std::string> words, std::string why) {
-  word_rules.push_back({std::move(words), false, std::move(why)});
-}
-
 }  // namespace grader

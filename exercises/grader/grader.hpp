@@ -11,12 +11,14 @@
 #include <utility>
 #include <vector>
 
+#include "../../simulator/include/cudasim/activity.h"
 #include "common/random.hpp"
 #include "common/text.hpp"
 #include "common/verify.hpp"
 
 namespace grader {
 
+using cudasim::Activity;
 using ladder::format, ladder::random_integers, ladder::random_reals;
 using ladder::sum_tolerance, ladder::Tolerance;
 
@@ -141,7 +143,12 @@ class Trial {
   // On the simulator, run() must cost at most this. Say so before it is called.
   virtual void limit(Cost cost, size_t most, const std::string& advice) = 0;
 
-  // Calls solve(), waits for it, and ends the case if it or any array went wrong.
+  // For an exercise that practises one feature. On the simulator, what run() does in the largest
+  // case must pass this test. Ask for an amount that fits the case, or one use for show would do.
+  // `otherwise` goes on from "The results are right, but". Say so before run() is called.
+  virtual void rule(const std::string& otherwise, std::function<bool(const Activity&)> holds) = 0;
+
+  // Calls solve(), waits for it, and ends the case if it failed or any array is wrong.
   virtual void run(const std::function<void()>& call_solve) = 0;
 
   // The same, but returns what was printed.
@@ -169,13 +176,6 @@ struct Case {
   bool is_timed = false;
 };
 
-// For an exercise that practises one feature: the answer's code has one of the words, or none.
-struct WordRule {
-  std::vector<std::string> words;
-  bool is_wanted;
-  std::string why;
-};
-
 struct Exam {
   // Add the smallest first: the learner sees the first that fails.
   void add(std::string name, std::function<void(Trial&)> body);
@@ -184,12 +184,7 @@ struct Exam {
   // A case "n = ..." for each of the lengths().
   void add_lengths(size_t most_on_simulator, const std::function<void(Trial&, size_t n)>& body);
 
-  void require_one_of(std::vector<std::string> words, std::string why);
-  void forbid(std::vector<std::string> words, std::string why);
-
   std::vector<Case> cases;
-  std::vector<WordRule> word_rules;
-  bool needs_kernel = true;  // or else the answer may do all with copies and host code
 };
 
 bool on_simulator();

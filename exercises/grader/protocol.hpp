@@ -26,23 +26,27 @@ struct Request {
 enum class Kind : std::uint32_t {
   plan,  // `value` cases will be run. It is the first record.
 
-  // After each of these two, the grader waits for a packet. So the runner can first read all that
-  // has been printed, and knows which case printed what.
   case_started,   // number `value`, from 0, by the name `text`
   check_started,  // a further run that counts as no case; `text` names it, or is empty
 
   // These belong to the latest case or check. `text` is for the learner, unless it is empty.
-  problem,       // the results are wrong
+  problem,       // the results are wrong; in a check, those of no case count
   finding,       // a fault, however right the results: a race, a leak, ...
-  limit,         // the cost `name` came to `value`, and `bound` is allowed; sent if it is kept, too
+  limit,         // the cost `name` came to `value` (infinite if wrong), and `bound` is allowed
   likely_cause,  // of the failure so far
   time,          // `value` milliseconds
-  case_right,    // the results are right, and the GPU made them
+  case_right,    // its results, whatever its findings and costs
   case_wrong,
 
   cannot_run,  // `text` says why. It is the last record.
   end,         // the last record; `value` is 1 if all that ran in this process passed, or else 0
 };
+
+// After these the grader waits for a packet. So the runner can first read all that has been
+// printed, and knows which case printed what.
+constexpr bool is_answered(Kind kind) {
+  return kind == Kind::case_started || kind == Kind::check_started || kind == Kind::end;
+}
 
 struct Record {
   Kind kind;

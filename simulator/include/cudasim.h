@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "cudasim/activity.h"
+
 namespace cudasim {
 
 // Thrown on the host when a program needs something the simulator lacks. Uncaught, it is status 77.
@@ -47,6 +49,9 @@ struct LineCounts {
 // The same, for each line of source.
 std::vector<LineCounts> profile_by_line(const std::function<void()>& work);
 
+// Records what `work` does: which instructions do the work, which threads share it, and so on.
+Activity observe(const std::function<void()>& work);
+
 struct Launched {
   std::uint64_t grids = 0, threads = 0;
 };
@@ -61,6 +66,9 @@ void reverse_blocks(bool reversed);
 // A write to this memory that the host has not waited for, as in "the copy at FILE:LINE writes it".
 // Empty if host code may read the memory now.
 std::string pending_write(const void* pointer, std::size_t size);
+
+// "FILE:LINE" of the host's call that made the allocation that holds `pointer`, or empty.
+std::string line_of_allocation(const void* pointer);
 
 // Reports will call the allocation that holds `pointer` by this name.
 void name_allocation(const void* pointer, const std::string& name);

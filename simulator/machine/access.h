@@ -108,6 +108,7 @@ Block* owner_of_shared(Block& from, std::uint32_t address);
 struct Extent {
   Region* region = nullptr;
   std::size_t offset = 0, width = 0, pitch = 0, rows = 1;
+  const char* first_byte = nullptr;  // given for the two sides of a copy
 
   std::size_t end() const { return offset + (rows - 1) * pitch + width; }
   bool overlaps(std::size_t first, std::size_t size) const;

@@ -32,6 +32,9 @@ struct Listener {
   virtual void on_block_start(Block&) {}
   virtual void on_block_exit(Block&) {}
 
+  // Lanes have finished an instruction. Only the listener that was attached last hears this.
+  virtual void on_instruction(Site, Lanes) {}
+
   virtual void on_access(const Access&) {}
   virtual void on_stray_access(const StrayAccess&) {}
   virtual void on_bad_index(const BadIndex&) {}

@@ -1,5 +1,6 @@
 #include "machine/machine.h"
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 #include <utility>
@@ -26,6 +27,15 @@ Machine::Lock::Lock(Machine& machine) : machine_(machine) {
 Machine::Lock::~Lock() {
   if (depth == 1) machine_.mutex_.unlock();
   --depth;
+}
+
+void Machine::attach(Listener& listener) {
+  for (auto* list : {&listeners_, &attached_}) list->push_back(&listener);
+}
+
+void Machine::detach(Listener& listener) {
+  for (auto* list : {&listeners_, &attached_})
+    list->erase(std::find(list->begin(), list->end(), &listener));
 }
 
 void Machine::let_other_threads_run() {

@@ -54,6 +54,11 @@ class Machine : public Parts {
   void listen() {
     listeners_.push_back(&part<Checker>(*this));
   }
+  // For a listener that is needed only for a while, and costs nothing at other times.
+  void attach(Listener& listener);
+  void detach(Listener& listener);
+  Listener* attached_last() const { return attached_.empty() ? nullptr : attached_.back(); }
+
   template <class... Parameters, class... Arguments>
   void tell(void (Listener::*event)(Parameters...), Arguments&&... arguments) {
     for (Listener* listener : listeners_) (listener->*event)(arguments...);
@@ -89,7 +94,7 @@ class Machine : public Parts {
   void let_other_threads_run();
 
   std::deque<Device> devices_;
-  std::vector<Listener*> listeners_;
+  std::vector<Listener*> listeners_, attached_;
   std::uint64_t cycles_ = 0, fruitless_polls_ = 0;
   std::mutex mutex_;
 };

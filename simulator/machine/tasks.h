@@ -39,6 +39,8 @@ struct Task : std::enable_shared_from_this<Task> {
     bool is_legacy = false;
     std::uint64_t graph_launch = 0;  // counted from 1
     const Task* parent = nullptr;    // only compared, since it may be gone
+    bool is_tail = false;
+    bool is_captured = false;
     bool is_from_pageable_memory = false;
   };
 

@@ -139,22 +139,28 @@ bool Warp::choose_path() {
   return true;
 }
 
-inline void Warp::step() {
+[[gnu::always_inline]] inline void Warp::step(Listener* listener) {
   const Instruction& current = *path_.next++;
   const Lanes lanes = current.is_guarded ? path_.lanes & lanes_with(current.guard) : path_.lanes;
-  if (lanes) current.action->run(*this, lanes);
+  if (!lanes) return;
+  const Site here = listener ? site() : 0;
+  current.action->run(*this, lanes);
+  if (listener && (lanes & ~waiting_)) listener->on_instruction(here, lanes & ~waiting_);
 }
 
 void Warp::run() {
+  Listener* const listener = machine().attached_last();
   waiting_ = 0;
   while (choose_path()) {
     if (inspector) {
       ++path_.next;
       inspector(*this, path_.lanes);
       --path_.next;
-      step();
+      step(listener);
+    } else if (listener) {
+      while (std::less<>()(path_.next, stop_)) step(listener);
     } else {
-      while (std::less<>()(path_.next, stop_)) step();
+      while (std::less<>()(path_.next, stop_)) step(nullptr);
     }
   }
 }

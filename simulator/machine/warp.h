@@ -14,6 +14,7 @@
 namespace cudasim {
 
 class Machine;
+struct Listener;
 
 // Thrown to end a launch, as a fault does on a GPU.
 struct LaunchFailure {
@@ -177,7 +178,7 @@ class Warp : public Parts {
   void divert(Lanes lanes, Frame& frame, const Instruction* next);
   void set_aside(const Path& path);
   bool choose_path();
-  void step();
+  void step(Listener* listener);
   void yield(Lanes lanes, bool is_waiting);
 
   Path path_;

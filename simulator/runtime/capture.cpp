@@ -79,6 +79,7 @@ cudaError_t capture_operation(cudaStream_t stream, Operation operation) {
   Capture& capture = *capture_of(stream);
   if (capture.spoiled) return cudaErrorStreamCaptureInvalidated;
   Graph::Places& latest = capture.streams[identity_of(stream)];
+  operation.is_captured = true;
   latest = {capture.graph.add(std::move(operation), latest)};
   return cudaSuccess;
 }

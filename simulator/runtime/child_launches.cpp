@@ -115,17 +115,18 @@ void launch_child(
   Operation operation = operation_for(launch);
   operation.device = parent.device();
   operation.where = warp.location();
+  const auto stream = reinterpret_cast<cudaStream_t>(given[7]);
   Task::Origin origin;
   origin.parent = &parent.task;
+  origin.is_tail = stream == cudaStreamTailLaunch;
   const TaskHandle child = task_for(operation, origin);
   child->before = history_of(warp, only_lane(lane)).seen;
   child->before.join(parent.task.before);
   ++context.pending_children;
 
   Offspring& offspring = offspring_of(warp);
-  const auto stream = reinterpret_cast<cudaStream_t>(given[7]);
-  (stream == cudaStreamTailLaunch ? offspring.tails : offspring.children).push_back(child);
-  if (stream == cudaStreamTailLaunch || stream == cudaStreamFireAndForget) return;
+  (origin.is_tail ? offspring.tails : offspring.children).push_back(child);
+  if (origin.is_tail || stream == cudaStreamFireAndForget) return;
   const bool is_blocks_own = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
   TaskHandle& last =
       offspring.last_in_stream[is_blocks_own ? std::pair(Address{0}, warp.block.serial)

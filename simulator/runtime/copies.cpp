@@ -244,8 +244,9 @@ Extent extent_of(const void* pointer, std::size_t width, std::size_t pitch, std:
   Region* region = live_region_at(pointer);
   if (region && region->space == MemorySpace::symbol) region = nullptr;
   const std::size_t offset = region ? address_of(pointer) - region->begin : 0;
-  if (rows == 1 || pitch == width) return {region, offset, width * rows, width * rows, 1};
-  return {region, offset, width, pitch, rows};
+  const auto* first = static_cast<const char*>(pointer);
+  if (rows == 1 || pitch == width) return {region, offset, width * rows, width * rows, 1, first};
+  return {region, offset, width, pitch, rows, first};
 }
 
 void announce(Task& task, Transfer transfer) {
@@ -253,7 +254,8 @@ void announce(Task& task, Transfer transfer) {
   for (auto [flat, other] :
        {std::pair(&transfer.to, &transfer.from), std::pair(&transfer.from, &transfer.to)}) {
     if (transfer.kind == Transfer::copy && flat->rows < other->rows) {
-      *flat = {flat->region, flat->offset, other->width, other->width, other->rows};
+      flat->width = flat->pitch = other->width;
+      flat->rows = other->rows;
     }
   }
   machine().tell(&Listener::on_transfer, task, transfer);

@@ -45,6 +45,7 @@ TaskHandle task_for(const Operation& operation, const Task::Origin& origin) {
   task->device = operation.device;
   task->origin = origin;
   task->origin.is_from_pageable_memory = operation.is_from_pageable_memory;
+  task->origin.is_captured = operation.is_captured;
   task->may_start_early = operation.may_start_early;
   if (!operation.start) return task;
   task->start = [start = operation.start](Task& own) -> std::unique_ptr<Work> {

@@ -18,6 +18,7 @@ struct Operation {
   std::shared_ptr<const Graph> graph{};  // in place of `start`
   bool may_start_early = false;
   bool is_from_pageable_memory = false;
+  bool is_captured = false;
 
   // Set by submit.
   int device = 0;

@@ -3,6 +3,7 @@
 #include <climits>
 #include <cstring>
 
+#include "checkers/activity.h"
 #include "checkers/barriers.h"
 #include "checkers/bounds.h"
 #include "checkers/leaks.h"
@@ -98,6 +99,12 @@ std::vector<LineCounts> profile_by_line(const std::function<void()>& work) {
                                             profiler());
 }
 
+Activity observe(const std::function<void()>& work) {
+  if (const Machine::Lock lock(machine()); machine().attached_last())
+    throw Unsupported("one call of cudasim::observe within another");
+  return while_running<ActivityRecorder>(work, std::mem_fn(&ActivityRecorder::finish), machine());
+}
+
 int expect_findings(const char* kind, const std::function<void()>& work) {
   return clamp_to_int(while_running<Findings::Expectation>(
       work, std::mem_fn(&Findings::Expectation::count), machine().findings, kind));
@@ -125,6 +132,13 @@ std::string pending_write(const void* pointer, std::size_t size) {
   if (!region || !region->contains(address_of(pointer), size)) return "";
   return machine().part_if_made<RaceChecker>()->describe_pending_write(
       {region, address_of(pointer) - region->begin, size});
+}
+
+std::string line_of_allocation(const void* pointer) {
+  const Machine::Lock lock(machine());
+  const Region* region = machine().memory.find(address_of(pointer));
+  const SourceLine line = region ? region->allocated_at.resolve() : SourceLine{};
+  return line.line ? line.text() : "";
 }
 
 void name_allocation(const void* pointer, const std::string& name) {

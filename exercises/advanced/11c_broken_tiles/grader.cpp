@@ -1,5 +1,15 @@
 #include "matmul_cases.hpp"
 
+namespace {
+
+// In a tile, each value that is fetched is used many times.
+bool works_from_tiles(const grader::Activity& did) {
+  const cudasim::Executed all = did.executed();
+  return all.shared.read >= 2 * all.global.read;
+}
+
+}  // namespace
+
 void grader::set_exam(Exam& exam) {
   // Whole tiles come first, so that the two bugs show one at a time.
   std::vector<ProductShape> shapes{{16, 16, 16}, {16, 16, 48}, {1, 1, 1},    {2, 3, 4},
@@ -7,7 +17,10 @@ void grader::set_exam(Exam& exam) {
   if (!on_simulator()) shapes.push_back({1025, 515, 257});
 
   for (const ProductShape& shape : shapes) {
-    exam.add(shape.text(), [shape](Trial& trial) { try_shape(trial, shape); });
+    exam.add(shape.text(), [shape](Trial& trial) {
+      trial.rule("the sums do not come from shared memory. Repair the tiles, and keep them.",
+                 works_from_tiles);
+      try_shape(trial, shape);
+    });
   }
-  exam.require_one_of({"__shared__"}, "Repair the tiles, and keep them.");
 }

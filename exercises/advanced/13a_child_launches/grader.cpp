@@ -8,6 +8,13 @@ void solve(const int* in, const int* starts, int segments, int* sums, int* large
 namespace grader {
 namespace {
 
+size_t bytes_read_by(const Activity& did, bool Activity::Launch::* kind) {
+  size_t bytes = 0;
+  for (const Activity::Launch& launch : did.launches)
+    bytes += launch.*kind ? launch.global.read : 0;
+  return bytes;
+}
+
 void try_segments(Trial& trial, const std::vector<int>& sizes, int highest_value) {
   std::vector<int> offsets{0}, totals;
   for (const int size : sizes) offsets.push_back(offsets.back() + size);
@@ -25,6 +32,18 @@ void try_segments(Trial& trial, const std::vector<int>& sizes, int highest_value
   const int* starts = trial.input("starts", offsets);
   int* sums = trial.output<int>("sums", Expected(totals));
   int* largest = trial.output<int>("largest", greatest);
+  trial.rule(
+      "cudaMemcpy is called. The lengths stay on the GPU: let a kernel read them and launch the "
+      "children.",
+      [](const Activity& did) { return did.copies == 0; });
+  trial.rule("no child adds up the values. Let a kernel launch one for each segment.",
+             [&](const Activity& did) {
+               return bytes_read_by(did, &Activity::Launch::is_child) >=
+                      values.size() * sizeof(int) / 2;
+             });
+  trial.rule("no tail launch reads the sums. Find the largest there.", [&](const Activity& did) {
+    return bytes_read_by(did, &Activity::Launch::is_tail) >= sizes.size() * sizeof(int);
+  });
   trial.run([&] { solve(in, starts, int(sizes.size()), sums, largest); });
 }
 
@@ -41,10 +60,6 @@ void set_exam(Exam& exam) {
   std::vector<int> many = random_integers(300, 2, 20, 60);
   many.back() = 1;
   add("300 segments of negative values, the last of them the shortest", many, -900);
-
-  exam.require_one_of({"cudaStreamTailLaunch"}, "Find the largest sum in a tail launch.");
-  exam.forbid({"cudaMemcpy", "cudaMemcpyAsync"},
-              "The lengths stay on the GPU: let a kernel read them and launch the children.");
 }
 
 }  // namespace grader

@@ -35,6 +35,12 @@ void try_values(Trial& trial, const std::vector<int>& values) {
   const int* in = trial.input("in", values);
   int* records = trial.scratch<int>("records", n);
   int count = 0;
+  trial.rule("a kernel of your own runs. Let Thrust's algorithms launch the kernels.",
+             [](const Activity& did) {
+               return std::all_of(
+                   did.launches.begin(), did.launches.end(),
+                   [](const Activity::Launch& launch) { return launch.is_from_library; });
+             });
   trial.run([&] { count = solve(in, records, n); });
 
   const auto right = find_records(values, [&](int i, int highest) { return values[i] > highest; });
@@ -66,8 +72,6 @@ void set_exam(Exam& exam) {
     for (size_t i = 0; i < n; ++i) values[i] += int(i / 4) - int(n / 8);
     try_values(trial, values);
   });
-  exam.require_one_of({"thrust"}, "Build the answer from Thrust's algorithms.");
-  exam.forbid({"__global__"}, "Let Thrust's algorithms launch the kernels.");
 }
 
 }  // namespace grader

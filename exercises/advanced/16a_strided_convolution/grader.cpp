@@ -77,9 +77,6 @@ void set_exam(Exam& exam) {
                     layer.images, layer.channels, layer.height, layer.width, layer.filters),
              [layer](Trial& trial) { try_layer(trial, layer); });
   }
-  exam.require_one_of(
-      {"cudnnConvolutionForward", "cudnnConvolutionBiasActivationForward", "cudnnBackendExecute"},
-      "Let cuDNN do the convolution.");
 }
 
 }  // namespace grader

@@ -54,10 +54,17 @@ void set_exam(Exam& exam) {
       float* signal = trial.input("signal", values);
       float* filter = trial.input("filter", taps);
       float* out = trial.output<float>("out", expect_convolution(values, taps));
+      // There are three transforms. Summing the products directly would read far more than they do.
+      trial.rule("cuFFT does not do the work. Repair the detour through the spectrum.",
+                 [n](const Activity& did) {
+                   const size_t transformed = did.bytes_read_by_library("cufftExec");
+                   const cudasim::Executed kernels = did.executed();
+                   return transformed >= 2 * sizeof(float) * n &&
+                          kernels.global.read + kernels.shared.read <= 16 * transformed;
+                 });
       trial.run([&] { solve(signal, filter, out, n); });
     });
   }
-  exam.require_one_of({"cufftExecR2C", "cufftExecC2C"}, "Repair the detour through the spectrum.");
 }
 
 }  // namespace grader

@@ -80,6 +80,11 @@ void try_length(Trial& trial, int n) {
   int* squares = trial.scratch<int>("squares", n);
   int* mirrored = trial.scratch<int>("mirrored", n);
   int* totals = trial.in_out("totals", first_totals, Expected(last_totals));
+  trial.rule(
+      "the graph's kernels were not captured. Make the graph by capture.", [](const Activity& did) {
+        return std::all_of(did.launches.begin(), did.launches.end(),
+                           [](const Activity::Launch& launch) { return launch.is_captured; });
+      });
   trial.run([&] {
     cudaGraph_t graph = solve(values, squares, mirrored, totals, n);
     require_graph(trial, graph);
@@ -91,10 +96,6 @@ void try_length(Trial& trial, int n) {
 
 }  // namespace
 
-void set_exam(Exam& exam) {
-  exam.add_lengths(4099, try_length);
-  exam.require_one_of({"cudaStreamBeginCapture", "cudaStreamBeginCaptureToGraph"},
-                      "Make the graph by capture.");
-}
+void set_exam(Exam& exam) { exam.add_lengths(4099, try_length); }
 
 }  // namespace grader

@@ -28,6 +28,11 @@ void try_length(Trial& trial, size_t n) {
   // A host that waits for the stream also waits for what the caller had put in it.
   int* earlier = trial.scratch<int>("earlier", 1);
   bool has_waited = false;
+  trial.rule("the partial sums are not kept in memory from a pool. Keep cudaMallocAsync.",
+             [](const Activity& did) {
+               return 4 * did.traffic_in(Activity::Allocation::pool).written >=
+                      did.executed().global.written;
+             });
   trial.run([&] {
     trial.check(cudaMemsetAsync(earlier, 0, sizeof(int), stream));
     solve(in, out, n, stream);
@@ -47,10 +52,6 @@ void try_length(Trial& trial, size_t n) {
 
 }  // namespace
 
-void set_exam(Exam& exam) {
-  exam.add_lengths(20'011, try_length);
-  exam.require_one_of({"cudaMallocAsync", "cudaMallocFromPoolAsync"},
-                      "Take the scratch memory from a pool.");
-}
+void set_exam(Exam& exam) { exam.add_lengths(20'011, try_length); }
 
 }  // namespace grader

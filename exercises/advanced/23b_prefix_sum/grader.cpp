@@ -43,9 +43,12 @@ void set_exam(Exam& exam) {
     const std::vector<int> values = random_integers(n, n, -99, 99);
     const int* in = trial.input("in", values);
     int* out = trial.output<int>("out", expect_scan(values));
+    trial.rule("code from Thrust or CUB runs on the GPU. Write the scan yourself.",
+               [](const Activity& did) {
+                 return did.threads_in_header("/thrust/") + did.threads_in_header("/cub/") == 0;
+               });
     trial.run([&] { solve(in, out, n); });
   });
-  exam.forbid({"thrust", "cub"}, "Write the scan yourself.");
 }
 
 }  // namespace grader

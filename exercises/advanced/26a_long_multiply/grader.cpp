@@ -23,6 +23,17 @@ Words multiply_on_cpu(const Words& numbers, const Words& factors, bool with_carr
   return products;
 }
 
+// However a product's additions are grouped, those that set or take the flag span three words.
+bool uses_carry_flag(const Activity& did, size_t products) {
+  size_t words = 0;
+  for (const std::string way : {"add.cc", "mad.cc", "addc", "madc"}) {
+    words += did.executed(way).threads + did.executed(way + ".u64").threads +
+             did.executed(way + ".s64").threads;
+  }
+  return did.executed("addc").threads + did.executed("madc").threads >= products &&
+         words >= 3 * products;
+}
+
 void try_numbers(Trial& trial, const Words& words, const Words& multipliers) {
   Expected expected(multiply_on_cpu(words, multipliers, /*with_carries=*/true));
   expected.with_cols(5).mistake(multiply_on_cpu(words, multipliers, /*with_carries=*/false),
@@ -31,6 +42,10 @@ void try_numbers(Trial& trial, const Words& words, const Words& multipliers) {
   const uint32_t* numbers = trial.input("numbers", words);
   const uint32_t* factors = trial.input("factors", multipliers);
   uint32_t* products = trial.output<uint32_t>("products", expected);
+  trial.rule(
+      "the carries do not go through the carry flag. Pass them on with addc or madc, in inline "
+      "PTX.",
+      [&](const Activity& did) { return uses_carry_flag(did, multipliers.size()); });
   trial.run([&] { solve(numbers, factors, products, multipliers.size()); });
 }
 
@@ -49,7 +64,6 @@ void set_exam(Exam& exam) {
     try_numbers(trial, random_integers<uint32_t>(4 * n, 1, 0, ones),
                 random_integers<uint32_t>(n, 2, 0, ones));
   });
-  exam.require_one_of({"addc", "madc"}, "Pass the carries on with the carry flag, in inline PTX.");
 }
 
 }  // namespace grader

@@ -21,6 +21,15 @@ void append(std::vector<T>& all, const std::vector<T>& more) {
   all.insert(all.end(), more.begin(), more.end());
 }
 
+bool uses_tensor_cores(const Activity& did, size_t multiply_adds) {
+  constexpr size_t in_one_mma = 16 * 16 * 16;
+  size_t one_by_one = 0;
+  for (const char* way : {"fma", "mul.f16", "mul.f16x2", "mul.f32", "mul.f64"})
+    one_by_one += did.executed(way).threads;
+  return did.executed("wmma.mma").warps * in_one_mma >= multiply_adds &&
+         one_by_one < multiply_adds / 4;
+}
+
 void try_batch(Trial& trial, int count, ProductShape shape) {
   std::vector<half> lefts, rights;
   std::vector<double> products, with_b_transposed, first_repeated;
@@ -43,6 +52,9 @@ void try_batch(Trial& trial, int count, ProductShape shape) {
   const half* a = trial.input("a", lefts);
   const half* b = trial.input("b", rights);
   float* c = trial.output<float>("c", expected);
+  const size_t multiply_adds = size_t(count) * shape.m * shape.n * shape.k;
+  trial.rule("the Tensor Cores do not make the products. Multiply with WMMA's mma_sync.",
+             [=](const Activity& did) { return uses_tensor_cores(did, multiply_adds); });
   trial.run([&] { solve(a, b, c, count, shape.m, shape.n, shape.k); });
 }
 
@@ -61,7 +73,6 @@ void set_exam(Exam& exam) {
   add_batch(exam, 3, {48, 16, 32});
   add_batch(exam, 2, {64, 64, 64});
   add_batch(exam, on_simulator() ? 37 : 1031, {16, 32, 16});
-  exam.require_one_of({"mma_sync"}, "Multiply on the Tensor Cores, with WMMA.");
 }
 
 }  // namespace grader

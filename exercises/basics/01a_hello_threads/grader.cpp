@@ -44,6 +44,14 @@ const char* cause_of(const Lines& printed, int blocks, int block_threads) {
 }
 
 void try_launch(Trial& trial, int blocks, int block_threads) {
+  trial.rule("the lines do not come from a thread each. Let each thread print its own.",
+             [=](const Activity& did) {
+               const size_t lines = size_t(blocks) * block_threads;
+               size_t busy_threads = 0;
+               for (const Activity::Launch& launch : did.launches)
+                 busy_threads += launch.busy_threads;
+               return busy_threads >= lines && did.executed("call.vprintf").threads >= lines;
+             });
   const std::string text = trial.run_and_read_stdout([&] { solve(blocks, block_threads); });
   trial.require(!text.empty(), "Nothing was printed.",
                 "the kernel has no printf yet, or solve() does not launch it.");
@@ -69,8 +77,6 @@ void set_exam(Exam& exam) {
     exam.add(format("blocks = %d, block_threads = %d", launch.first, launch.second),
              [=](Trial& trial) { try_launch(trial, launch.first, launch.second); });
   }
-  exam.require_one_of({"threadIdx"}, "Let each thread print its own line.");
-  exam.require_one_of({"blockIdx"}, "Let each thread print its own line.");
 }
 
 }  // namespace grader

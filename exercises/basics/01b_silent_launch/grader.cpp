@@ -1,6 +1,7 @@
 #include "grader.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <sstream>
 
@@ -10,6 +11,14 @@ namespace grader {
 namespace {
 
 void try_number(Trial& trial, int n) {
+  // The numbers up to the square root of n give all its divisors.
+  trial.rule("the host finds the divisors. Let the threads of a kernel try the numbers.",
+             [n](const Activity& did) {
+               size_t divisions = 0;
+               for (const char* way : {"rem", "div", "call.__nv_fmod", "call.__nv_fmodf"})
+                 divisions += did.executed(way).threads;
+               return double(divisions + 1) >= std::sqrt(n);
+             });
   std::istringstream text(trial.run_and_read_stdout([&] { solve(n); }));
   std::multiset<std::string> printed;
   for (std::string line; std::getline(text, line);) printed.insert(line);

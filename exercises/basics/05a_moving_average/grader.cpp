@@ -34,6 +34,9 @@ void try_length(Trial& trial, size_t n) {
     }
   }
 
+  trial.rule(
+      "the sums do not come from shared memory. This exercise is about a __shared__ tile.",
+      [n](const Activity& did) { return did.executed().shared.read >= n * sizeof(float) / 2; });
   const float* in = trial.input("in", values);
   float* out = trial.output<float>("out", expected);
   trial.run([&] { solve(in, out, int(n)); });
@@ -50,7 +53,6 @@ void set_exam(Exam& exam) {
                 "sum from there.");
     try_length(trial, n);
   });
-  exam.require_one_of({"__shared__"}, "This exercise is about a tile in shared memory.");
 }
 
 }  // namespace grader

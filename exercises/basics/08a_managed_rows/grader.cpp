@@ -23,6 +23,15 @@ void try_rows(Trial& trial, int count, int longest) {
 
   const Row* rows = trial.input("rows", table, {Memory::host});
   int* sums = trial.output<int>("sums", Expected(totals), {Memory::host});
+  size_t value_bytes = 0;
+  for (const int length : row_lengths) value_bytes += length * sizeof(int);
+  trial.rule("the kernel does not read the values from managed memory. Share the rows there.",
+             [=](const Activity& did) {
+               return did.traffic_in(Activity::Allocation::managed).read >= value_bytes / 2;
+             });
+  trial.rule(
+      "cudaMemcpy is called. The CPU can read and write managed memory as it does any other.",
+      [](const Activity& did) { return did.copies == 0; });
   trial.run([&] { solve(rows, sums, count); });
 }
 
@@ -33,9 +42,6 @@ void set_exam(Exam& exam) {
     exam.add(format("count = %d, with lengths up to %d", shape.first, shape.second),
              [=](Trial& trial) { try_rows(trial, shape.first, shape.second); });
   }
-  exam.require_one_of({"cudaMallocManaged", "__managed__"}, "Share the rows in managed memory.");
-  exam.forbid({"cudaMemcpy", "cudaMemcpyAsync"},
-              "The CPU can read and write managed memory as it does any other.");
 }
 
 }  // namespace grader

@@ -60,6 +60,10 @@ void try_shape(Trial& trial, Shape shape) {
 
   const float* in = trial.input("in", picture, {Memory::host});
   float* out = trial.output<float>("out", expected);
+  trial.rule("the picture is not read through a texture object.", [](const Activity& did) {
+    const size_t by_texture = did.executed("tex").global.read + did.executed("tld4").global.read;
+    return 2 * by_texture > did.executed().global.read;
+  });
   trial.run([&] { solve(in, shape.in_rows, shape.in_cols, out, shape.rows, shape.cols); });
 }
 
@@ -77,8 +81,6 @@ void set_exam(Exam& exam) {
     exam.add(format("%d x %d to %d x %d", shape.in_rows, shape.in_cols, shape.rows, shape.cols),
              [shape](Trial& trial) { try_shape(trial, shape); });
   }
-  exam.require_one_of({"tex2D", "tex2DLod", "tex2Dgather", "tex1D", "tex1Dfetch"},
-                      "Read the picture through a texture object.");
 }
 
 }  // namespace grader

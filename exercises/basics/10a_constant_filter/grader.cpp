@@ -13,6 +13,20 @@ std::vector<double> filter_on_cpu(const std::vector<float>& in, const std::vecto
   return out;
 }
 
+// A block may copy the taps out of constant memory once, for some thousands of outputs. They are
+// all that the host has to upload, so what a kernel reads of any other upload counts against it.
+bool reads_constant_taps(const Activity& did, size_t n, int tap_count) {
+  size_t from_elsewhere = 0;
+  for (const Activity::Allocation& memory : did.allocations) {
+    const bool is_other_upload = memory.is_filled_by_host && memory.kind != memory.constant;
+    if (is_other_upload && memory.size < n * sizeof(float))
+      from_elsewhere += memory.by_kernels.read;
+  }
+  const size_t from_constant = did.executed().constant.read;
+  return from_constant >= (n / 8192 + 1) * tap_count * sizeof(float) &&
+         from_constant > from_elsewhere;
+}
+
 void try_filter(Trial& trial, size_t n, int tap_count) {
   const std::vector<float> signal = random_reals(n, 1), weights = random_reals(tap_count, n + 1);
   Expected expected(filter_on_cpu(signal, weights));
@@ -28,6 +42,10 @@ void try_filter(Trial& trial, size_t n, int tap_count) {
   const float* in = trial.input("in", signal);
   const float* taps = trial.input("taps", weights, {Memory::host});
   float* out = trial.output<float>("out", expected);
+  trial.rule(
+      "the taps that the kernel uses are not in constant memory. Keep them in a __constant__ "
+      "array.",
+      [=](const Activity& did) { return reads_constant_taps(did, n, tap_count); });
   trial.run([&] { solve(in, out, n, taps, tap_count); });
 }
 
@@ -42,7 +60,6 @@ void set_exam(Exam& exam) {
     exam.add(format("n = %d, tap_count = %d", size.first, size.second),
              [=](Trial& trial) { try_filter(trial, size.first, size.second); });
   }
-  exam.require_one_of({"__constant__"}, "Keep the taps in constant memory.");
 }
 
 }  // namespace grader
