@@ -1,34 +1,24 @@
-# For each exercise: its grader, and a recipe that tells tools/judge how to link an answer with it.
+# For each exercise: its grader, and its entry in catalogue.json, which the runner reads.
 # `make exercises` builds every starter and solution, as starter_NAME and solution_NAME.
 
-add_library(grader STATIC grader/array.cpp grader/attempt.cpp grader/backend_${ladder_backend}.cpp
-            grader/diagnosis.cpp grader/exam.cpp grader/main.cpp grader/word_rules.cpp)
-# Graders are plain C++, so the simulator does not slow their references down with its checks.
-add_library(grader_settings INTERFACE)
-target_include_directories(grader_settings INTERFACE grader "${PROJECT_SOURCE_DIR}/src")
-target_compile_options(grader_settings INTERFACE -O1 -g0)
+add_subdirectory(grader)
 if(ladder_backend STREQUAL "cpu")
-  target_include_directories(grader_settings SYSTEM INTERFACE "${PROJECT_SOURCE_DIR}/simulator/include")
-else()
-  target_include_directories(grader_settings SYSTEM INTERFACE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  add_subdirectory(runner)
 endif()
-target_link_libraries(grader PRIVATE grader_settings)
-# Every learner waits for this build once.
-set_target_properties(grader PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-# The first line says where the answer runs. The others are the compiler's command, a word a line.
-function(ladder_write_recipe name least_sm flags libraries)
+# The compiler's command that makes an answer into a graded program. ANSWER stands for its file.
+function(ladder_answer_command name flags libraries result)
   if(ladder_backend STREQUAL "cpu")
     # These warn of <<<(a, b), c>>> with no dim3, and of a wrong printf.
-    set(words "the simulator" "$<TARGET_FILE:cudasim>" -Xcompiler=-Wunused-value,-Wformat)
+    set(words "$<TARGET_FILE:cudasim>" -Xcompiler=-Wunused-value,-Wformat)
   else()
-    ladder_program_gencode(${least_sm} "${flags}" gencode)
-    set(words "the GPU" ${ladder_nvcc} ${gencode} -std=c++17 -O3 --extended-lambda
-              -Wno-deprecated-gpu-targets)
+    ladder_program_gencode(${${name}_least_sm} "${flags}" gencode)
+    set(words ${ladder_nvcc} ${gencode} -std=c++17 -O3 --extended-lambda -Wno-deprecated-gpu-targets)
   endif()
-  # An answer may have a main() of its own, to try things out with.
-  list(APPEND words ${flags} -Dmain=main_of_answer ANSWER "$<TARGET_OBJECTS:grader_${name}>"
-       "$<TARGET_FILE:grader>")
+  # An answer may have a main() of its own, to try things out with. The linker drops it, and with it
+  # all that nothing else calls.
+  list(APPEND words ${flags} -Dmain=main_of_answer -Xcompiler=-ffunction-sections -Xlinker=--gc-sections
+       ANSWER "$<TARGET_OBJECTS:grader_${name}>" "$<TARGET_FILE:grader>")
   foreach(library IN LISTS libraries)
     get_target_property(folders ${library} INTERFACE_INCLUDE_DIRECTORIES)
     get_target_property(files ${library} INTERFACE_LINK_LIBRARIES)
@@ -42,32 +32,70 @@ function(ladder_write_recipe name least_sm flags libraries)
       list(APPEND words "-L${folder}" -l:${file} -Xlinker "-rpath=${folder}")
     endforeach()
   endforeach()
-  string(JOIN "\n" text ${words})
-  file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}.recipe" CONTENT "${text}\n")
+  set(${result} "${words}" PARENT_SCOPE)
+endfunction()
+
+function(ladder_add_answer kind name flags libraries)
+  ladder_add_program(${kind}_${name} "${${name}_folder}/${kind}.cu" LEAST_SM ${${name}_least_sm}
+                     FLAGS -O3 ${flags} LIBRARIES ${libraries})
+  target_link_libraries(${kind}_${name} PRIVATE grader_${name} grader)
+  set_target_properties(${kind}_${name} PROPERTIES EXCLUDE_FROM_ALL ON
+                        RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  add_dependencies(exercises ${kind}_${name})
+endfunction()
+
+# Adds an exercise's targets, and sets `recipe` to what the runner must know of them.
+function(ladder_add_exercise name flags libraries)
+  add_library(grader_${name} OBJECT "${${name}_folder}/grader.cpp")
+  target_link_libraries(grader_${name} PRIVATE grader_settings ${libraries})
+  add_dependencies(grading_${name} grader grader_${name})
+  ladder_add_answer(starter ${name} "${flags}" "${libraries}")
+  # A starter leaves its parameters unused.
+  target_compile_options(starter_${name} PRIVATE -w)
+  # A package for Gradescope has no solutions.
+  if(EXISTS "${${name}_folder}/solution.cu")
+    ladder_add_answer(solution ${name} "${flags}" "${libraries}")
+  endif()
+
+  ladder_answer_command(${name} "${flags}" "${libraries}" words)
+  ladder_json_array(command "${words}")
+  set(recipe "\"command\": ${command}")
+  if(ladder_backend STREQUAL "cpu")
+    add_dependencies(grading_${name} cudasim)
+  else()
+    string(REGEX MATCHALL "arch=compute_[0-9]+" built_for "${words}")
+    list(SORT built_for COMPARE NATURAL)
+    string(REGEX MATCH "[0-9]+" oldest "${built_for}")
+    ladder_json_member(recipe oldest_gpu ${oldest})
+    if("fast" IN_LIST ${name}_Sort AND TARGET solution_${name})
+      add_dependencies(grading_${name} solution_${name})
+      ladder_json_member(recipe rival "\"$<TARGET_FILE:solution_${name}>\"")
+    endif()
+  endif()
+  set(recipe "${recipe}" PARENT_SCOPE)
 endfunction()
 
 add_custom_target(exercises)
 ladder_read_exercises()
 set(table "")
+set(entries "")
 foreach(name IN LISTS ladder_exercises)
+  add_custom_target(grading_${name})
   ladder_meet_needs(${name})
   string(APPEND table "${name}\t${problem}\n")
   if(problem)
-    continue()
+    ladder_json(problem "it ${problem}")
+    set(recipe "\"obstacle\": ${problem}")
+  else()
+    ladder_add_exercise(${name} "${flags}" "${libraries}")
   endif()
-
-  add_library(grader_${name} OBJECT "${${name}_folder}/grader.cpp")
-  target_link_libraries(grader_${name} PRIVATE grader_settings ${libraries})
-  ladder_write_recipe(${name} ${${name}_least_sm} "${flags}" "${libraries}")
-  foreach(kind starter solution)
-    ladder_add_program(${kind}_${name} "${${name}_folder}/${kind}.cu" LEAST_SM ${${name}_least_sm}
-                       FLAGS -O3 ${flags} LIBRARIES ${libraries})
-    target_link_libraries(${kind}_${name} PRIVATE grader_${name} grader)
-    set_target_properties(${kind}_${name} PROPERTIES EXCLUDE_FROM_ALL ON
-                          RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-    add_dependencies(exercises ${kind}_${name})
-  endforeach()
-  # A starter leaves its parameters unused.
-  target_compile_options(starter_${name} PRIVATE -w)
+  # An exercise's own words are no generator expressions.
+  string(REPLACE "$<" "\\u0024<" entry "${${name}_entry}")
+  ladder_json_member(entries ${name} "{${entry},\n \"recipe\": {${recipe}}}")
 endforeach()
 file(WRITE "${PROJECT_BINARY_DIR}/exercises.txt" "${table}")
+
+ladder_json(root "${PROJECT_SOURCE_DIR}")
+ladder_json(fault "${ladder_exercise_fault}")
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/catalogue.json"
+     CONTENT "{\"root\": ${root}, \"fault\": ${fault}, \"exercises\": {\n${entries}}}\n")

@@ -6,8 +6,3 @@ if(nlohmann_json_FOUND)
 else()
   message(STATUS "`ladder bench` needs nlohmann/json: install nlohmann-json3-dev")
 endif()
-
-add_executable(judge judge/judge.cpp judge/process.cpp)
-add_executable(gradebook judge/gradebook.cpp)
-target_include_directories(judge PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/exercises")
-target_include_directories(gradebook PRIVATE "${PROJECT_SOURCE_DIR}/src")

@@ -64,18 +64,37 @@ find_lesson() {
   stop 2 "there is no lesson or file called '$1'; ./ladder list shows the lessons"
 }
 
+# cached TREE NAME: what that build tree holds for a CMake variable.
+cached() { sed -n "s/^$2:[A-Z]*=//p" "$1/CMakeCache.txt" 2>/dev/null || true; }
+
+# A build tree holds absolute paths. So one that has moved, or came with a copy of the checkout, would
+# fail or build the original's files.
+is_foreign_tree() {
+  [[ -e $1/CMakeCache.txt ]] &&
+    ! [[ $(cached "$1" CMAKE_HOME_DIRECTORY) -ef $root && $(cached "$1" CMAKE_CACHEFILE_DIR) -ef $1 ]]
+}
+
+# LADDER_EXERCISES as an absolute path, or nothing.
+private_exercises() { if [[ -n ${LADDER_EXERCISES:-} ]]; then realpath -m -- "$LADDER_EXERCISES"; fi; }
+
 # configure TREE BACKEND [CMAKE_OPTION...]. The output is kept in TREE/configure.log, and shown only
 # where it warns or fails.
 configure() {
   local tree=$1 log=$1/configure.log options=()
   mkdir -p "$tree" || stop 2 "cannot write to $tree; set LADDER_BUILD_DIR to a folder that you own"
+  if is_foreign_tree "$tree"; then
+    [[ $(cached "$tree" CMAKE_PROJECT_NAME) == cuda_ladder && ! -e $tree/CMakeLists.txt ]] ||
+      stop 2 "$tree holds another project's build; set LADDER_BUILD_DIR to a new folder"
+    say "$tree was built for another folder, so it starts afresh"
+    find "$tree/" -mindepth 1 ! -name '*.lock' -delete
+  fi
   if [[ ! -e $tree/CMakeCache.txt ]]; then
     say "setting up $tree"
     if command -v ninja >/dev/null; then options=(-G Ninja); fi
   fi
   if [[ $2 == cpu ]]; then options+=(-DCUDASIM_ARCH="${CUDASIM_ARCH:-sm_90}"); fi
   if ! cmake -S "$root" -B "$tree" "${options[@]}" -DLADDER_BACKEND="$2" \
-    -DLADDER_WERROR="${LADDER_WERROR:-OFF}" "${@:3}" >"$log" 2>"$log.errors"; then
+    -DLADDER_EXERCISES="$(private_exercises)" -DLADDER_WERROR="${LADDER_WERROR:-OFF}" "${@:3}" >"$log" 2>"$log.errors"; then
     cat "$log.errors" >&2
     rm -f "$tree/CMakeCache.txt" # or a corrected CUDACXX or CUDAHOSTCXX would be ignored
     return 77

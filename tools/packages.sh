@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Installs what is missing. Packages go by their Debian and Ubuntu names.
 
+# shellcheck disable=SC2034 # for the scripts that source this one
+runner_packages=(libcli11-dev nlohmann-json3-dev libarchive-dev)
+
 has_header() {
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -x c++ -E - &>/dev/null
 }
@@ -12,6 +15,8 @@ has_package() {
     ninja-build) command -v ninja ;;
     clang) find_clang ;;
     python3-pip) command -v pip3 || python3 -c "import pip" 2>/dev/null ;;
+    libarchive-dev) has_header archive.h ;;
+    libcli11-dev) has_header CLI/CLI.hpp ;;
     libegl-dev) has_header EGL/egl.h ;;
     libgl-dev) has_header GL/gl.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;
@@ -63,6 +68,10 @@ install_for() {
   local packages=(g++ make cmake "${@:2}")
   if [[ $1 == cpu ]]; then packages+=(clang); fi
   install_missing "${packages[@]}"
+  require_cmake
+}
+
+require_cmake() {
   command -v cmake >/dev/null || stop 77 "CMake 3.18 or later is needed: install the package cmake"
 }
 

@@ -29,7 +29,7 @@ enter_small_course() {
   mkdir -p "$course/src/1_basics"
   cp -r "$root"/{CMakeLists.txt,cmake,compile_all.sh,ladder,simulator,tests,tools} "$course"
   mkdir "$course/exercises"
-  cp -r "$root"/exercises/{CMakeLists.txt,grader} "$course/exercises"
+  cp -r "$root"/exercises/{CMakeLists.txt,grader,runner} "$course/exercises"
   cp -r "$root/src/common" "$course/src"
   cp "$root"/src/1_basics/01_*.cu "$course/src/1_basics"
   cd "$course" || exit 1

@@ -3,23 +3,24 @@
 # the simulator grades, or those named. A right answer is the slow case, since it runs every size.
 set -euo pipefail
 LADDER_WORK_DIR=$(mktemp -d)
-export LADDER_WORK_DIR
-# shellcheck source=tools/exercises.sh
-source "$(dirname "$0")/../../tools/exercises.sh"
+export LADDER_WORK_DIR LADDER_NO_NVCC=1
+# shellcheck source=tools/common.sh
+source "$(dirname "$0")/../../tools/common.sh"
 trap 'rm -rf "$work"' EXIT
 
 # Reads the watcher's output up to a line that matches.
 await() { while read -r line <&3; do [[ ! $line =~ $1 ]] || return 0; done; }
 
-(($#)) || set -- "${exercise_folders[@]}"
-for wanted in "$@"; do
-  find_exercise "$wanted"
-  if needs_gpu; then continue; fi
+"$root/tools/runner.sh" prepare cpu
+names=("$@")
+(($#)) || mapfile -t names < <(awk -F'\t' '!$2 { print $1 }' "$builds/cpu/exercises.txt")
+for name in "${names[@]}"; do
+  "$root/ladder" solution "$name" >"$work/right"
   exec 3< <(exec "$root/ladder" watch "$name" --cpu 2>/dev/null)
   watcher=$!
   await "Each save is graded"
   start=$(date +%s%N)
-  cp "$folder/solution.cu" "$answer"
+  cp "$work/right" "$work/$name.cu"
   await "^(PASS|FAIL|SKIP)"
   milliseconds=$((($(date +%s%N) - start) / 1000000))
   printf '%d.%02d %s %s\n' $((milliseconds / 1000)) $((milliseconds % 1000 / 10)) "${line%% *}" "$name"

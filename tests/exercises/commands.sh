@@ -11,12 +11,18 @@ expect 2 "no .*vector_add.cu yet; ./ladder start vector_add" ladder check vector
 expect 2 "cannot read the file 'absent.cu'" ladder check vector_add --file absent.cu
 expect 2 "--file needs" ladder check vector_add --file
 expect 2 "unknown option --fast" ladder check vector_add --fast
+expect 2 "takes one exercise, and 'matmul' is more" ladder start vector_add matmul
 expect 0 "PASS on the simulator" ladder check vector_add --cpu --file "$(solution_of vector_add)"
 expect 2 "does not go with" ladder check vector_add --cpu --gpu-only
 CUDASIM_CLANG=absent expect 77 "install the package clang" ladder check vector_add --file "$(solution_of vector_add)"
 mkdir no-gpu && ln -s /bin/false no-gpu/nvidia-smi
 PATH=$PWD/no-gpu:$PATH expect 77 "needs an NVIDIA GPU" ladder check vector_add --gpu-only
 [[ ! -e $LADDER_WORK_DIR ]] # grading another file is no progress
+
+# A disk with no room gets no empty answer.
+with_no_room() (trap '' XFSZ && ulimit -f 0 && runner "$@")
+expect 2 "cannot write .*vector_add.cu" with_no_room start vector_add
+expect 0 "^ ?$" find "$LADDER_WORK_DIR" -type f
 
 expect 0 "^01a hello_threads" ladder start
 expect 0 "^04a vector_add.*void solve.*Edit my work/vector_add.cu" ladder start vector_add
@@ -29,7 +35,7 @@ expect 0 "vector_add write the kernel started.* 0 of [0-9]+ exercises passed.*wi
 expect 0 "Edit my work/vector_add.cu" ladder start # untouched, so no "earlier answer"
 
 sed 's/<<</<</; s/>>>/>>/' "$(solution_of vector_add)" >slip.cu
-if [[ $LADDER_BACKEND == cpu ]]; then expect 1 "three angle brackets" ladder check --file slip.cu; fi
+expect 1 "three angle brackets" ladder check --cpu --file slip.cu
 adding_with "CUDA_CHECK(cudaGetLastError());" >slip.cu
 expect 1 "CUDA_CHECK is the lessons' own" ladder check --cpu --file slip.cu
 
@@ -41,9 +47,9 @@ if script -qec true /dev/null </dev/null &>/dev/null; then # a chroot may have n
 fi
 
 echo "// my own work" >"$answer"
-for command in "start vector_add" "start 4a" start hint solution list; do
+for command in "start vector_add" "start 4a" start hint solution progress; do
   # shellcheck disable=SC2086 # a command and its argument
-  ladder $command >/dev/null
+  runner $command >/dev/null
   [[ $(<"$answer") == "// my own work" ]]
 done
 
@@ -53,6 +59,18 @@ expect 0 "vector_add write the kernel passed .* 1 of " ladder list
 echo "// more" >>"$answer"
 expect 0 "passed, edited since" ladder list
 expect 0 "^04b " ladder start
+
+# released_work/ is as an earlier version left it. It opens whole.
+(
+  export LADDER_WORK_DIR=$scratch/released
+  cp -r "$source_root/tests/exercises/released_work" released
+  echo gold >released/.progress/hello_threads.medal # which only a GPU gives
+  expect 0 "hello_threads write the kernel passed, gold 0.*vector_add write the kernel passed, edited since .*\
+max_reduce write the kernel started .* 2 of .* goes on with 10b max_reduce" runner progress
+  expect 0 "Hint 3 of 3 for max_reduce" runner hint
+  expect 0 "earlier answer is kept in released/vector_add.cu" runner start vector_add
+  expect 0 "" diff -r -x .progress released "$source_root/tests/exercises/released_work"
+)
 
 # Editors save in place, or by renaming a new file over the old.
 wait_for() {
@@ -71,3 +89,5 @@ wait_for "does not compile"
 cp "$(solution_of max_reduce)" new.cu && mv new.cu "$LADDER_WORK_DIR/max_reduce.cu"
 wait_for "^10c "
 cmp "$(solution_of max_reduce)" "$LADDER_WORK_DIR/max_reduce.cu"
+
+expect 0 "^ ?$" runner sheets --check

@@ -1,10 +1,7 @@
-// The parts of the grader and the judge that need neither CUDA nor a child process.
+// The parts of the grader that need neither CUDA nor a child process.
 #include <gtest/gtest.h>
 
 #include "diagnosis.hpp"
-#include "judge/gradebook.hpp"
-#include "judge/medals.hpp"
-#include "word_rules.hpp"
 
 namespace {
 
@@ -59,51 +56,6 @@ TEST(Diagnosis, NeverAcceptsNaN) {
   EXPECT_TRUE(find_mismatch(observed, expected.within({1e30, 1e30})));
   EXPECT_TRUE(find_mismatch(observed, expected.unordered()));
   EXPECT_FALSE(find_mismatch({"c", {1, 2}, {true, true}}, expected.within({})));
-}
-
-TEST(WordRules, ReadCodeAndNotComments) {
-  const auto uses_it = [](const char* source) {
-    return !broken_word_rule(source, {{{"tex2D"}, true, ""}});
-  };
-  for (const char* source : {"tex2D<float>(t)", "/* a */tex2D", "f(\"//\"); tex2D", "// \"\ntex2D",
-                             "c = '\"';\ntex2D", "asm(\"{\\n\\ttex2D\")"}) {
-    EXPECT_TRUE(uses_it(source)) << source;
-  }
-  for (const char* source :
-       {"", "// tex2D", "/* a\ntex2D */", "/* tex2D", "my_tex2D", "/*/ tex2D */"}) {
-    EXPECT_FALSE(uses_it(source)) << source;
-  }
-  EXPECT_PRED2(has, *broken_word_rule("a b", {{{"c", "b"}, false, "Why."}}), "uses `b`. Why.");
-}
-
-TEST(Medals, FollowTheRatio) {
-  EXPECT_PRED2(has, judge::describe_medal(0.5, 1), "Medal: gold.");
-  EXPECT_PRED2(has, judge::describe_medal(2.19, 2), "Medal: gold.");
-  EXPECT_PRED2(has, judge::describe_medal(1.2, 1), "Medal: silver.");
-  EXPECT_PRED2(has, judge::describe_medal(1.2, 1), "For gold, reach 1.1 times.");
-  EXPECT_PRED2(has, judge::describe_medal(3, 1), "Medal: bronze.");
-  EXPECT_PRED2(has, judge::describe_medal(3.1, 1), "Medal: none.");
-}
-
-TEST(Gradebook, KeepsNamesAsText) {
-  for (const std::string name :
-       {"=A1", "+1", "-x", "@x", " =A1", "007", "1e5", "3-4", "123456789012"}) {
-    EXPECT_EQ(judge::csv_cell(name), "'" + name);
-  }
-  for (const std::string name : {"Ada", "20261234", "张三", "e", "a=b", ""}) {
-    EXPECT_EQ(judge::csv_cell(name), name);
-  }
-  EXPECT_EQ(judge::csv_cell("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
-  EXPECT_EQ(judge::xml_text("<é\n\x01\xed\xa0\x80"), "&#60;é&#10;\\x01\\xed\\xa0\\x80");
-}
-
-TEST(Gradebook, LetsNoBytesBreakTheXml) {
-  for (int seed = 0; seed < 200; ++seed) {
-    const std::vector<char> bytes = random_integers<char>(40, seed, 0, 255);
-    const std::string text = judge::xml_text({bytes.data(), bytes.size()});
-    EXPECT_EQ(text.find_first_of("<>\"\n"), text.npos);
-    EXPECT_EQ(judge::as_text(text), text);
-  }
 }
 
 }  // namespace

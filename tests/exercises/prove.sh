@@ -1,45 +1,41 @@
 #!/usr/bin/env bash
-# prove.sh BUILD_TREE NAME: holds an exercise to its promises, on that tree's backend.
+# prove.sh BUILD_TREE NAME FOLDER [--compile-starter]: holds an exercise to its promises, on that
+# tree's backend.
 #
-# The starter compiles and fails. The solution passes, and so does other_answers/NAME.cu. Each
-# paragraph of mistakes/NAME.txt is a typical wrong answer, which the simulator must explain:
+# The starter compiles and fails. The solution passes, and so do other_answers/NAME.cu and
+# NAME.*.cu. Each paragraph of mistakes/NAME.txt is a typical wrong answer, which the simulator must
+# explain:
 #
 #   # what the learner did
 #   edit: a sed -E script that makes it out of the solution, on one or more lines
 #   says: an extended regular expression that the report must match
 #
 # A paragraph with no edit is about the starter. One that must not compile has `refused:` for `says:`.
+# A wrong answer may also be a whole file, mistakes/NAME.*.cu, whose first line is `// says: ...`.
 set -euo pipefail
-here=$(dirname "$0") tree=$1
-# shellcheck source=tools/exercises.sh
-source "$here/../../tools/exercises.sh"
-# shellcheck source=tests/expect.sh
-source "$here/../expect.sh"
-find_exercise "$2"
-mistakes=$here/mistakes/$name.txt other=$here/other_answers/$name.cu
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+shopt -s nullglob
+here=$(realpath "$(dirname "$0")") name=$2 folder=$3
+if [[ $LADDER_BACKEND == gpu ]] && ! nvidia-smi -L 2>/dev/null | grep -q '^GPU'; then
+  echo "needs a GPU" && exit 77
+fi
+# shellcheck source=tests/exercises/runner_setup.sh
+source "$here/runner_setup.sh"
 
-judge() { "$tree/bin/judge" "$tree/exercises/$name.recipe" "$@"; }
+judge() { runner judge "$name" "$1" --on "${2:-$LADDER_BACKEND}"; }
 fails() {
   expect 1 "^FAIL.*($2)" judge "$1"
   [[ $output != *"does not compile"* ]] || { echo "$output" && exit 1; }
   if [[ -n ${VERBOSE:-} ]]; then printf '%s\n\n' "$output"; fi
 }
 make_mistake() {
-  sed -E "${edits[@]}" "$folder/solution.cu" >"$scratch/$name.cu"
+  sed -E "${edits[@]}" "$folder/solution.cu" >"$name.cu"
   edits=()
 }
 
-if [[ $(head -1 "$tree/exercises/$name.recipe") == *GPU ]]; then
-  has_gpu || stop 77 "needs a GPU"
-  # A planted bug may hang a GPU or get lucky there, and slowness is no failure. The simulator
-  # stops those starters before they reach it.
-  if needs_gpu || [[ $(exercise_fact Sort) == "write the kernel" ]]; then
-    fails "$folder/starter.cu" .
-  else
-    expect 0 "^ ?$" judge "$folder/starter.cu" --compile-only
-  fi
+if [[ ${4:-} == --compile-starter ]]; then
+  LADDER_NO_NVCC="" expect 0 "^PASS with nvcc" judge "$folder/starter.cu" nvcc
+elif [[ $LADDER_BACKEND == gpu ]]; then
+  fails "$folder/starter.cu" .
 else
   starter_says=. edits=()
   while IFS= read -r line; do
@@ -47,17 +43,17 @@ else
       "edit: "*) edits+=(-e "${line#edit: }") ;;
       "refused: "*)
         make_mistake
-        expect 1 "^FAIL.*does not compile.*(${line#refused: })" judge "$scratch/$name.cu"
+        expect 1 "^FAIL.*does not compile.*(${line#refused: })" judge "$name.cu"
         ;;
       "says: "*)
         if ((${#edits[@]} == 0)); then starter_says=${line#says: } && continue; fi
         make_mistake
-        fails "$scratch/$name.cu" "${line#says: }"
+        fails "$name.cu" "${line#says: }"
         ;;
     esac
-  done < <(cat "$mistakes" 2>/dev/null)
+  done < <(cat "$here/mistakes/$name.txt" 2>/dev/null)
+  for file in "$here/mistakes/$name".*.cu; do fails "$file" "$(sed -n '1s|^// says: ||p' "$file")"; done
   fails "$folder/starter.cu" "$starter_says"
 fi
 
-expect 0 "^PASS" judge "$folder/solution.cu"
-if [[ -f $other ]]; then expect 0 "^PASS" judge "$other"; fi
+for file in "$folder/solution.cu" "$here/other_answers/$name".*cu; do expect 0 "^PASS" judge "$file"; done

@@ -11,7 +11,7 @@ case $* in
   *) stop 2 "test takes only --full, not '$*'" ;;
 esac
 
-packages=(libgtest-dev libpng-dev libjpeg-dev libsndfile1-dev nlohmann-json3-dev python3 git)
+packages=(libgtest-dev libpng-dev libjpeg-dev libsndfile1-dev python3 git "${runner_packages[@]}")
 backends=(cpu)
 if has_nvcc; then
   packages+=(libegl-dev libgl-dev libopengl-dev libvulkan-dev libopenmpi-dev)
