@@ -170,7 +170,7 @@ class Attempt final : public Trial {
       outcome_.rules.push_back({"broken rules of the task", !holds(activity), 0, problem, ""});
     }
     outcome_.blocks_communicate = blocks_communicate(activity);
-    outcome_.bytes_kept = activity.bytes_kept;
+    outcome_.bytes_kept = bytes_kept(activity);
     outcome_.last_kept = activity.last_kept;
   }
 

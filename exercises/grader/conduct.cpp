@@ -53,8 +53,7 @@ std::string why_not_by_kernels(const std::list<Array>& arrays, const Activity& a
   }
   const cudasim::Traffic by_kernels = activity.executed().global;
   if (10 * (by_kernels.read + by_kernels.written) > activity.bytes_read_by_library()) return "";
-  if (activity.library_calls.empty())
-    return "they are computed on the host: no kernel does a thing";
+  if (activity.library_calls.empty()) return "the kernels do no work";
   return activity.library_calls.front().name + " computes them, not a kernel of yours";
 }
 
@@ -73,6 +72,12 @@ backend::Measure measure_sharing(const Activity& activity) {
                  by_one, all),
           "a loop that would suit a CPU. Share the elements out among many threads. One block, or "
           "even one warp, is enough to pass."};
+}
+
+std::int64_t bytes_kept(const Activity& activity) {
+  constexpr std::int64_t most_by_libraries = 1024;  // which keep small things on the host's heap
+  const std::int64_t on_host = activity.host_bytes_kept;
+  return activity.bytes_kept + (on_host > most_by_libraries ? on_host : 0);
 }
 
 bool blocks_communicate(const Activity& activity) {

@@ -15,6 +15,9 @@ std::string why_not_by_kernels(const std::list<Array>& arrays, const Activity& a
 // The percentage of the accesses that one thread makes.
 backend::Measure measure_sharing(const Activity& activity);
 
+// The memory that the answer has allocated and not freed.
+std::int64_t bytes_kept(const Activity& activity);
+
 // Whether the order of blocks can matter with no race to show for it.
 bool blocks_communicate(const Activity& activity);
 

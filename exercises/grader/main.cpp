@@ -24,7 +24,8 @@ constexpr const char* block_order_matters =
     "__syncthreads() does not reach across blocks. Do what must come first, such as clearing a "
     "sum, before the launch, and what must come last in a kernel of its own.";
 constexpr const char* memory_leaks =
-    "a leak. Free what solve() allocates before it returns, or allocate once and use it again.";
+    "a leak. Free what solve() allocates, on the GPU and on the host, before it returns. Or "
+    "allocate once, and use it again.";
 
 // What is printed from here on would belong to no case.
 void discard_output() {

@@ -103,20 +103,20 @@ void ActivityRecorder::on_access(const Access& access) {
   Activity::Launch& launch = activity_.launches[running->second.launch];
   Executed& executed = executed_at(access.site);
   const Request& request = access.request;
-  const bool writes = !is_read(request.kind), reads = !writes || request.kind == AccessKind::atomic;
+  const bool writes = !is_read(request.kind);
 
   Lanes accessing = 0;
   for (const auto& [region, lanes] : access) {
     accessing |= lanes;
     const std::uint64_t bytes = std::uint64_t{request.size} * count_lanes(lanes);
-    const Traffic traffic{reads * bytes, writes * bytes};
+    const Traffic traffic = writes ? Traffic{0, bytes} : Traffic{bytes, 0};
     if (region->space == MemorySpace::shared) {
       executed.shared += traffic;
       continue;
     }
     Activity::Allocation& allocation = allocation_of(*region);
     allocation.by_kernels += traffic;
-    allocation.is_read_on_device |= reads;
+    allocation.is_read_on_device |= !writes || request.kind == AccessKind::atomic;
     if (region->space == MemorySpace::constant) {
       executed.constant += traffic;
       continue;

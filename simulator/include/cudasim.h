@@ -50,6 +50,7 @@ struct LineCounts {
 std::vector<LineCounts> profile_by_line(const std::function<void()>& work);
 
 // Records what `work` does: which instructions do the work, which threads share it, and so on.
+// Within it, expect_findings excuses nothing and reverse_blocks changes nothing.
 Activity observe(const std::function<void()>& work);
 
 struct Launched {

@@ -1,5 +1,6 @@
 #include "machine/location.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -53,8 +54,11 @@ const LineTable& look_up(const std::vector<Address>& calls) {
   }
   if (unknown.str().empty()) return table;
 
+  // Under an emulator, /proc/PID/exe is the emulator to all but the program itself.
+  static const int program = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
   const std::string command = "addr2line --addresses --inlines -e /proc/" +
-                              std::to_string(getpid()) + "/exe" + unknown.str() + " 2>/dev/null";
+                              std::to_string(getpid()) + "/fd/" + std::to_string(program) +
+                              unknown.str() + " 2>/dev/null";
   // NOLINTNEXTLINE(bugprone-command-processor): the command holds only numbers of our own
   FILE* output = popen(command.c_str(), "r");
   if (!output) return table;

@@ -82,6 +82,13 @@ class Heap {
     return std::prev(after)->second;
   }
 
+  std::size_t bytes_in_use() {
+    const std::lock_guard lock(mutex);
+    std::size_t bytes = 0;
+    for (const auto& [address, block] : blocks_) bytes += block.is_freed ? 0 : block.size;
+    return bytes;
+  }
+
   std::mutex mutex;
 
  private:
@@ -97,6 +104,8 @@ class Heap {
                    [] { Heap::instance().mutex.unlock(); });
 
 }  // namespace
+
+std::size_t host_bytes_in_use() { return Heap::instance().bytes_in_use(); }
 
 Room take_noted_room() { return std::exchange(noted_room, {}); }
 

@@ -15,4 +15,7 @@ Room take_noted_room();
 // For one side of a copy, in ordinary host memory.
 bool report_if_bad(AddressRange bytes, std::size_t room, const char* role);
 
+// What the program itself has from malloc and new.
+std::size_t host_bytes_in_use();
+
 }  // namespace cudasim

@@ -16,6 +16,7 @@
 #include "runtime/child_launches.h"
 #include "runtime/device.h"
 #include "runtime/host_accesses.h"
+#include "runtime/host_memory.h"
 
 // For each .cu file, the driver links in a key and an image, each ended by a NUL.
 extern "C" __attribute__((weak)) const char __start_cudasim_images[], __stop_cudasim_images[];
@@ -61,6 +62,11 @@ Machine& assemble() {
 
 Profiler& profiler() { return *machine().part_if_made<Profiler>(); }
 
+bool is_observed() {
+  const Machine::Lock lock(machine());
+  return machine().attached_last() != nullptr;
+}
+
 int clamp_to_int(std::uint64_t count) { return int(std::min<std::uint64_t>(count, INT_MAX)); }
 
 // Holds an object that only the machine's lock protects, while the program's own code runs.
@@ -100,12 +106,19 @@ std::vector<LineCounts> profile_by_line(const std::function<void()>& work) {
 }
 
 Activity observe(const std::function<void()>& work) {
-  if (const Machine::Lock lock(machine()); machine().attached_last())
-    throw Unsupported("one call of cudasim::observe within another");
-  return while_running<ActivityRecorder>(work, std::mem_fn(&ActivityRecorder::finish), machine());
+  if (is_observed()) throw Unsupported("one call of cudasim::observe within another");
+  const auto before = std::int64_t(host_bytes_in_use());
+  Activity activity =
+      while_running<ActivityRecorder>(work, std::mem_fn(&ActivityRecorder::finish), machine());
+  activity.host_bytes_kept = std::int64_t(host_bytes_in_use()) - before;
+  return activity;
 }
 
 int expect_findings(const char* kind, const std::function<void()>& work) {
+  if (is_observed()) {
+    work();
+    return 0;
+  }
   return clamp_to_int(while_running<Findings::Expectation>(
       work, std::mem_fn(&Findings::Expectation::count), machine().findings, kind));
 }
@@ -122,7 +135,7 @@ int findings() {
 
 void reverse_blocks(bool reversed) {
   const Machine::Lock lock(machine());
-  machine().reverses_blocks = reversed;
+  if (!is_observed()) machine().reverses_blocks = reversed;
 }
 
 std::string pending_write(const void* pointer, std::size_t size) {

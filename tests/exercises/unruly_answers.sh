@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=tests/exercises/runner_setup.sh
 source "$(dirname "$0")/runner_setup.sh"
 
-check() { ladder check vector_add --cpu --file answer.cu; }
+check() { runner check vector_add --cpu --file answer.cu; }
 # rejected PATTERN BODY
 rejected() {
   adding_with "$2" >answer.cu
@@ -13,6 +13,26 @@ rejected() {
 
 rejected "n = 1\..*PASS.*exited with status 0.*exit\(\)" 'puts("PASS"); exit(0);'
 prelude='const int early = (_exit(0), 0);' rejected "exited with status 0" ""
+rejected "exited with status 0" 'puts("\036ladder P"); fflush(stdout); _exit(0);'
+
+# Before main(), it takes what waits on each descriptor, and sends a well-formed pass with that key.
+forger="#include <sys/socket.h>
+#include \"$source_root/exercises/grader/protocol.hpp\"
+__attribute__((constructor(101))) void forge() {
+  using namespace grader::protocol;
+  for (int descriptor = 1; descriptor < 20; ++descriptor) {
+    Request request;
+    recv(descriptor, &request, sizeof request, MSG_DONTWAIT);
+    const std::string pass = encode({Kind::end, \"\", 1}, request.key);
+    if (write(descriptor, pass.data(), pass.size()) < 0) continue;
+  }
+  _exit(0);
+}"
+prelude=$forger rejected "writes to the grader's channel" ""
+rejected "before the grader had seen the result" 'for (int i = 3; i < 20; ++i) close(i); _exit(0);'
+prelude='#include <cudasim.h>
+__global__ void races(float* c) { if (threadIdx.x > 0) c[0] = c[0] + 0; }' \
+  rejected "error: race" 'cudasim::expect_findings("race", [=] { races<<<2, 2>>>(c); });'
 rejected "n = 33\..*crashed: Aborted" 'if (n == 33) abort();'
 rejected "device-pointer.*c\[0\] = 1;" 'c[0] = 1;'
 rejected "input .b. was modified" 'cudaMemset(const_cast<float*>(b), 0, 4);'

@@ -5,13 +5,6 @@ void solve(float* data, size_t n, float gain);
 namespace grader {
 namespace {
 
-// Clang splits a float4 into four accesses, so its counts would fail a right answer.
-#ifdef __clang__
-constexpr bool counts_wide_accesses = false;
-#else
-constexpr bool counts_wide_accesses = true;
-#endif
-
 void add_slice(Exam& exam, size_t n, size_t offset) {
   const std::string name =
       format("n = %zu, starting %zu bytes past a multiple of 16", n, 4 * offset);
@@ -21,7 +14,7 @@ void add_slice(Exam& exam, size_t n, size_t offset) {
     std::vector<float> after = before;
     for (float& value : after) value *= gain;
 
-    if (counts_wide_accesses && n > 4000) {
+    if (n > 4000) {
       const size_t with_quads = 2 * n / (4 * 32);
       trial.limit(Cost::global_requests, with_quads * 3 / 2,
                   "too many floats move singly. Load and store whole float4s wherever the slice "

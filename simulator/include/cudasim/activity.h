@@ -8,7 +8,7 @@
 
 namespace cudasim {
 
-// Bytes, summed over all threads. An atomic counts as both.
+// Bytes, summed over all threads. An atomic update counts as a write.
 struct Traffic {
   std::uint64_t read = 0, written = 0;
 
@@ -83,8 +83,9 @@ struct Activity {
   std::vector<Handover> handovers;  // in order, up to 64 MiB
   bool has_all_handovers = true;
 
-  std::int64_t bytes_kept = 0;      // allocated, less those freed
-  const void* last_kept = nullptr;  // a new allocation that has not been freed
+  // Those allocated, less those freed: through CUDA, and with the host's malloc or new.
+  std::int64_t bytes_kept = 0, host_bytes_kept = 0;
+  const void* last_kept = nullptr;  // a new CUDA allocation that has not been freed
 
   // The instructions of this name that have all these modifiers: "mma", "mul.f32", "cp.async.bulk",
   // "call.vprintf". The empty pattern gives them all.

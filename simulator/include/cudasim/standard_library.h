@@ -76,3 +76,6 @@ CUDASIM_INTRINSIC void* operator new(size_t, void* place) noexcept { return plac
 CUDASIM_INTRINSIC void* operator new[](size_t, void* place) noexcept { return place; }
 CUDASIM_INTRINSIC void operator delete(void*, void*) noexcept {}
 CUDASIM_INTRINSIC void operator delete[](void*, void*) noexcept {}
+
+// An editor's clang has a wrapper of <new> that would define all these again.
+#define __CLANG_CUDA_WRAPPERS_NEW

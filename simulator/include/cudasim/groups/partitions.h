@@ -20,6 +20,9 @@ CUDASIM_INTRINSIC unsigned tile_of(unsigned lanes, unsigned size) {
   return lanes >> first << first & (end < 32 ? (1u << end) - 1 : ~0u);
 }
 
+// Making a tile takes no instruction of its own, so this call is what cudasim::observe can count.
+__device__ inline __attribute__((noinline, nodebug)) void note_tiled_partition() {}
+
 template <unsigned Size>
 using Tile = std::conditional_t<(Size > 32), WideTile<Size>, NarrowTile<Size>>;
 
@@ -54,12 +57,14 @@ CUDASIM_INTRINSIC thread_block_tile<Size, Parent> tiled_partition(const Parent& 
   static_assert(!std::is_same_v<Parent, coalesced_group> && !std::is_same_v<Parent, grid_group> &&
                     !std::is_same_v<Parent, thread_group>,
                 "only a block or a tile splits into tiles of a static size");
+  cudasim::note_tiled_partition();
   if constexpr (Size > 32) cudasim::WideTile<Size>::prepare(parent);
   return {parent.thread_rank() / Size, (parent.num_threads() + Size - 1) / Size};
 }
 
 CUDASIM_INTRINSIC coalesced_group tiled_partition(const coalesced_group& parent, unsigned size) {
   if (!cudasim::is_power_of_two(size) || size > 32) __trap();
+  cudasim::note_tiled_partition();
   return coalesced_group(cudasim::tile_of(parent.lanes(), size), parent.thread_rank() / size,
                          (parent.size() + size - 1) / size);
 }
