@@ -1,9 +1,6 @@
 # shellcheck shell=bash
 # Installs what is missing. Packages go by their Debian and Ubuntu names.
 
-# shellcheck disable=SC2034 # for the scripts that source this one
-runner_packages=(libcli11-dev nlohmann-json3-dev libarchive-dev)
-
 has_header() {
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -x c++ -E - &>/dev/null
 }

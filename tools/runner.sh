@@ -27,7 +27,7 @@ prepare() {
   {
     flock 9
     if ! is_configured "$tree" "${names[@]}"; then
-      install_missing g++ make cmake "${runner_packages[@]}"
+      install_missing g++ make cmake libcli11-dev nlohmann-json3-dev libarchive-dev
       require_cmake
       configure "$tree" "$backend" || exit
     fi

@@ -141,6 +141,11 @@ int main(int argc, char** argv) {
   } catch (const runner::ScriptFailed& failure) {
     return failure.status;
   } catch (const runner::Interrupted& interruption) {
+    // Ctrl-C is the ordinary way out of `watch`.
+    if (interruption.signal == SIGINT && std::string(argv[1]) == "watch") {
+      std::puts("");
+      return 128 + SIGINT;
+    }
     std::signal(interruption.signal, SIG_DFL);
     return std::raise(interruption.signal);
   }

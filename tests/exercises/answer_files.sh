@@ -25,6 +25,7 @@ cd ..
 
 { printf '// caf\xe9\n' && cat "$solution"; } >latin.cu && echo "not C++" >cstddef
 expect 0 "^PASS" judge latin.cu
+rm cstddef
 iconv -t UTF-16LE "$solution" >unmarked.cu
 expect 2 "unmarked.cu holds zero bytes.*save it as UTF-8" judge unmarked.cu
 head -c 2000000 /dev/zero >huge.cu

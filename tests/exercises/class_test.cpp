@@ -89,6 +89,19 @@ TEST_F(Download, FromMoodle) {
   EXPECT_EQ(found_in(""), students);
 }
 
+TEST_F(Download, OneForEachAssignment) {
+  zip("term/hw1.zip", {"ada_1_5_matmul.cu", "bob_2_6_matmul.cu"});
+  file("term/hw2/ada_1_7_erode.cu");
+  file("term/hw2/bob_2_8_erode.cu");
+  EXPECT_EQ(found_in("term"), (Words{"ada#1: matmul erode", "bob#2: matmul erode"}));
+
+  // A student's own files may look like that.
+  for (const char* name : {"ada/lab_1_1_matmul.cu", "ada/lab_2_1_erode.cu", "bob/erode.cu"}) {
+    file(std::string("class/") + name);
+  }
+  EXPECT_EQ(found_in("class"), (Words{"ada#: matmul erode", "bob#: erode"}));
+}
+
 TEST_F(Download, WithAFolderAroundIt) {
   EXPECT_EQ(found_in(zip("a.zip", {"class/ada/matmul.cu", "class/cs_1_2_bob/matmul/main.cu"})),
             (Words{"ada#: matmul", "cs_1_2_bob#: matmul"}));

@@ -60,22 +60,10 @@ echo "// more" >>"$answer"
 expect 0 "passed, edited since" ladder list
 expect 0 "^04b " ladder start
 
-# released_work/ is as an earlier version left it. It opens whole.
-(
-  export LADDER_WORK_DIR=$scratch/released
-  cp -r "$source_root/tests/exercises/released_work" released
-  echo gold >released/.progress/hello_threads.medal # which only a GPU gives
-  expect 0 "hello_threads write the kernel passed, gold 0.*vector_add write the kernel passed, edited since .*\
-max_reduce write the kernel started .* 2 of .* goes on with 10b max_reduce" runner progress
-  expect 0 "Hint 3 of 3 for max_reduce" runner hint
-  expect 0 "earlier answer is kept in released/vector_add.cu" runner start vector_add
-  expect 0 "" diff -r -x .progress released "$source_root/tests/exercises/released_work"
-)
-
 # Editors save in place, or by renaming a new file over the old.
 wait_for() {
   for _ in {1..1200}; do
-    if grep -qE "$1" watch.log; then return; fi
+    if grep -sqE "$1" watch.log; then return; fi
     sleep 0.1
   done
   echo "watch never printed /$1/:" && cat watch.log && exit 1
@@ -89,5 +77,15 @@ wait_for "does not compile"
 cp "$(solution_of max_reduce)" new.cu && mv new.cu "$LADDER_WORK_DIR/max_reduce.cu"
 wait_for "^10c "
 cmp "$(solution_of max_reduce)" "$LADDER_WORK_DIR/max_reduce.cu"
+
+# released_work/ is as an earlier version left it. It opens whole.
+export LADDER_WORK_DIR=$scratch/released
+cp -r "$source_root/tests/exercises/released_work" released
+echo gold >released/.progress/hello_threads.medal # which only a GPU gives
+expect 0 "hello_threads write the kernel passed, gold 0.*vector_add write the kernel passed, edited since .*\
+max_reduce write the kernel started .* 2 of .* goes on with 10b max_reduce" runner progress
+expect 0 "Hint 3 of 3 for max_reduce" runner hint
+expect 0 "earlier answer is kept in released/vector_add.cu" runner start vector_add
+expect 0 "" diff -r -x .progress released "$source_root/tests/exercises/released_work"
 
 expect 0 "^ ?$" runner sheets --check

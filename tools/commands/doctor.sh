@@ -64,7 +64,7 @@ echo "Libraries"
 if [[ -f $libraries ]]; then
   while IFS=$'\t' read -r library place; do row "$library" "$place"; done <"$libraries"
 fi
-for package in python3-pip libgtest-dev nlohmann-json3-dev; do
+for package in python3-pip libgtest-dev nlohmann-json3-dev libcli11-dev libarchive-dev; do
   row "$package" "$(has_package "$package" && echo found || echo "missing: install $package")"
 done
 

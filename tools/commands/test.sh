@@ -11,7 +11,8 @@ case $* in
   *) stop 2 "test takes only --full, not '$*'" ;;
 esac
 
-packages=(libgtest-dev libpng-dev libjpeg-dev libsndfile1-dev python3 git "${runner_packages[@]}")
+packages=(libgtest-dev libpng-dev libjpeg-dev libsndfile1-dev nlohmann-json3-dev libcli11-dev libarchive-dev
+  python3 git)
 backends=(cpu)
 if has_nvcc; then
   packages+=(libegl-dev libgl-dev libopengl-dev libvulkan-dev libopenmpi-dev)

@@ -72,11 +72,12 @@ std::vector<Student> Submissions::find_class(const fs::path& source, const fs::p
       prefix = folder.filename().string() + '/';
     }
   }
-  share_out(folder, prefix, ignored);
+  share_out(folder, prefix, ignored, /*may_hold_downloads=*/true);
 
   std::vector<Student> students;
-  students.reserve(owners_.size());
-  for (const auto& [key, owner] : owners_) students.push_back(owner.student);
+  for (const auto& [key, owner] : owners_) {
+    if (owner.is_student) students.push_back(owner.student);
+  }
   return students;
 }
 
@@ -87,26 +88,47 @@ Student Submissions::find_one(const fs::path& folder) {
 }
 
 void Submissions::share_out(const fs::path& folder, const std::string& prefix,
-                            const fs::path& ignored) {
+                            const fs::path& ignored, bool may_hold_downloads) {
+  struct Bundle {
+    Item item;
+    fs::path folder;
+    Owner* owner;
+  };
+  std::vector<Bundle> bundles;
   for (const fs::path& path : entries_of(folder)) {
     const std::string name = path.filename();
+    const Item item{path, prefix + name, ""};
     if (is_same_place(path, ignored)) continue;
     if (const auto label = read_label(name, is_folder(path))) {
-      take({path, prefix + name, label->own_name}, owner(label->student, label->id));
-    } else if (is_folder(path) && is_download(path)) {
-      share_out(path, prefix + name + '/', ignored);
+      take({path, item.name, label->own_name}, owner(label->student, label->id));
     } else if (is_folder(path)) {
-      take_folder({path, prefix + name, ""}, path, owner(name, ""));
-    } else if (is_archive(name)) {
-      take({path, prefix + name, ""}, owner(without_archive_suffix(name), ""));
+      bundles.push_back({item, path, &owner(name, "")});
+    } else if (is_archive(name) && is_file(path)) {
+      Owner& its_owner = owner(without_archive_suffix(name), "");
+      bundles.push_back({{path, item.name, "", 1}, unpacked(item, its_owner), &its_owner});
     } else if (is_cuda_file(name)) {
-      take({path, prefix + name, name}, owner(path.stem(), ""));
+      take({path, item.name, name}, owner(path.stem(), ""));
     }
+  }
+
+  // Each is a student's, unless all of them are downloads: one for each assignment, say.
+  const auto holds_a_class = [](const Bundle& bundle) {
+    return bundle.owner->student.strays.empty() && is_download(bundle.folder);
+  };
+  if (may_hold_downloads && std::all_of(bundles.begin(), bundles.end(), holds_a_class)) {
+    for (const Bundle& bundle : bundles) bundle.owner->is_student = false;
+    for (const Bundle& bundle : bundles) {
+      share_out(bundle.folder, bundle.item.name + '/', ignored, false);
+    }
+  } else {
+    for (const Bundle& bundle : bundles) take_folder(bundle.item, bundle.folder, *bundle.owner);
   }
 }
 
 Submissions::Owner& Submissions::owner(const std::string& name, const std::string& id) {
-  return owners_.try_emplace({name, id}, Owner{{name, id}}).first->second;
+  Owner& found = owners_.try_emplace({name, id}, Owner{{name, id}}).first->second;
+  found.is_student = true;
+  return found;
 }
 
 void Submissions::take(const Item& item, Owner& owner) {
@@ -118,7 +140,10 @@ void Submissions::take(const Item& item, Owner& owner) {
       take_folder(item, item.path, owner);
     }
   } else if (is_archive(item.name) && is_file(item.path)) {
-    take_archive(item, owner);
+    Item inner = item;
+    ++inner.archives_around;
+    inner.checkout.clear();
+    take_folder(inner, unpacked(item, owner), owner);
   } else {
     take_file(item, owner.student);
   }
@@ -145,8 +170,8 @@ void Submissions::take_folder(const Item& item, const fs::path& folder, Owner& o
   }
 }
 
-void Submissions::take_archive(const Item& item, Owner& owner) {
-  const fs::path folder = new_folder();
+fs::path Submissions::unpacked(const Item& item, Owner& owner) {
+  fs::path folder = new_folder();
   try {
     if (item.archives_around == most_nested_archives) {
       throw BadInput(format("archives may be nested only %d deep", most_nested_archives));
@@ -155,11 +180,13 @@ void Submissions::take_archive(const Item& item, Owner& owner) {
   } catch (const BadInput& error) {
     owner.student.strays.push_back(item.name + " cannot be unpacked: " + error.what() + '.');
   }
-  if (!is_folder(folder)) return;
-  Item inner = item;
-  ++inner.archives_around;
-  inner.checkout.clear();
-  take_folder(inner, folder, owner);
+  return folder;
+}
+
+fs::path Submissions::new_folder() {
+  fs::path folder = scratch_.path() / std::to_string(++folders_made_);
+  fs::create_directory(folder);
+  return folder;
 }
 
 void Submissions::take_file(const Item& item, Student& student) const {

@@ -45,16 +45,19 @@ class Submissions {
   struct Owner {
     Student student;
     Allowance allowance{size_t{1} << 30, 50'000};
+    bool is_student = true;
   };
 
-  void share_out(const fs::path& folder, const std::string& prefix, const fs::path& ignored);
+  void share_out(const fs::path& folder, const std::string& prefix, const fs::path& ignored,
+                 bool may_hold_downloads);
   Owner& owner(const std::string& name, const std::string& id);
   void take(const Item& item, Owner& owner);
   void take_folder(const Item& item, const fs::path& folder, Owner& owner);
-  void take_archive(const Item& item, Owner& owner);
   void take_file(const Item& item, Student& student) const;
   bool belongs_to_course(const Item& item) const;
-  fs::path new_folder() { return scratch_.path() / std::to_string(++folders_made_); }
+  // A folder with as much of an archive as can be unpacked.
+  fs::path unpacked(const Item& item, Owner& owner);
+  fs::path new_folder();
 
   const Catalogue& catalogue_;
   ScratchFolder scratch_;

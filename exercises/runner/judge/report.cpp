@@ -150,7 +150,8 @@ std::string report_of_last_stage(const Verdict& verdict) {
 
 std::string closing_remark(const Verdict& verdict) {
   if (verdict.stages.empty()) return "There is no " + verdict.file + ".\n";
-  if (verdict.stages[0].place != Place::gpu || verdict.stages[0].steps.empty()) return "";
+  const Stage& first = verdict.stages[0];
+  if (first.place != Place::gpu || first.result() == Result::skipped) return "";
   return "Graded on the GPU alone: the simulator has not looked for races or bad accesses.\n";
 }
 
