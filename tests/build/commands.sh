@@ -30,7 +30,6 @@ expect 77 "clang 14 or later, not 13.0.1" env CUDASIM_CLANG=old-clang ./ladder r
 expect 2 "takes only --full" ./ladder test --fast
 expect 2 "no lesson or file called 'x'" ./ladder bench x
 expect 77 "bench needs an NVIDIA GPU" ./ladder bench
-expect 0 "basics 01 hello_cuda Hello, CUDA" ./ladder list
 
 for name in 1 01 hello_cuda 01_hello_cuda; do
   expect 0 "no NVIDIA GPU found: simulating .*PASS" ./ladder run "$name"

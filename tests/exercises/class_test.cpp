@@ -166,7 +166,7 @@ Words enrolled(const std::string& roster, std::vector<Student> students) {
 
 TEST(Roster, ReadsWhatSpreadsheetsSave) {
   for (const char* roster :
-       {"Name,ID\nAda Ó,007\nBob,8\n",
+       {"Name,ID\nAda Ó,007\nBob,8.0\nTotal,\n",
         "sep=;\r\nClass 3;;\r\n;;\r\nID;Notes;NAME\r\n007;\"a;\nb\";Ada Ó\r\n8;;Bob",
         "First name\tLast name\tID number\rAda\tÓ\t'007\rBob\t\t8\r\r",
         "Identifier,\"Full name\"\n\"Participant 007\", Ada Ó \n\"Participant 8\",Bob\n"}) {
@@ -181,6 +181,7 @@ TEST(Roster, ReadsWhatSpreadsheetsSave) {
 
 TEST(Roster, NeverGuessesBetweenNamesakes) {
   const std::string roster = "Name,ID\nLi Wei,1\nLi Wei,2\n";
+  EXPECT_EQ(enrolled(roster, {{"bob", "2"}}), (Words{"Li Wei#2 Ha", "Li Wei#1 On"}));
   EXPECT_EQ(enrolled(roster, {{"liwei", "2"}}), (Words{"Li Wei#2", "Li Wei#1 On"}));
   EXPECT_EQ(enrolled(roster, {{"liwei", ""}}), (Words{"Li Wei#1 On", "Li Wei#2 On", "liwei# No"}));
 }

@@ -31,7 +31,7 @@ expect 0 "Hint 1 of 3.*Ask again" ladder hint
 [[ $output != *"Hint 2"* ]]
 ladder hint >/dev/null && ladder hint >/dev/null
 expect 0 "Hint 1 of 3.*Hint 3 of 3.*That was the last" ladder hint
-expect 0 "vector_add write the kernel started.* 0 of [0-9]+ exercises passed.*with 04a" ladder list
+expect 0 "^basics 01 hello_cuda Hello, CUDA .*vector_add write the kernel started.* 0 of [0-9]+ exercises passed.*with 04a" ladder list
 expect 0 "Edit my work/vector_add.cu" ladder start # untouched, so no "earlier answer"
 
 sed 's/<<</<</; s/>>>/>>/' "$(solution_of vector_add)" >slip.cu

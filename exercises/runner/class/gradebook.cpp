@@ -8,7 +8,9 @@ namespace runner {
 namespace {
 
 std::string reason_with_notes(const Grade& grade) {
-  return trimmed(reason_of(grade.verdict) + ' ' + joined(grade.notes, " "));
+  const std::string reason = reason_of(grade.verdict), notes = joined(grade.notes, " ");
+  if (reason.empty() || notes.empty()) return reason + notes;
+  return reason + (ends_with(reason, ".") ? " " : ". ") + notes;
 }
 
 Table table_of(const std::vector<Grade>& grades) {

@@ -76,6 +76,7 @@ Enrolled read_row(const Words& row, const std::vector<Column>& columns) {
         break;
       case Column::id:
         cell = trimmed(replaced(cell, "Participant", ""), " '");
+        if (ends_with(cell, ".0")) cell.resize(cell.size() - 2);
         if (person.id.empty()) person.id = cell;
         person.ids.push_back(key_of(cell));
         break;
@@ -132,9 +133,10 @@ std::vector<Enrolled> parse_roster(const std::string& text, const std::string& f
   std::vector<Enrolled> roster;
   for (const Words& row : layout.rows) {
     const Enrolled person = read_row(row, layout.columns);
-    // Canvas's export has a row of points, and its own stand-in for a student.
-    const bool is_nobody = is_among(person.name, {"", "Points Possible", "Student, Test"}) ||
-                           column_called(person.name) != Column::other;
+    // A table may have totals. Canvas's has a row of points, and its own stand-in for a student.
+    const bool is_nobody =
+        is_among(squashed(person.name), {"", "total", "pointspossible", "studenttest"}) ||
+        column_called(person.name) != Column::other;
     const bool is_repeated = std::any_of(roster.begin(), roster.end(), [&](const Enrolled& other) {
       return other.name == person.name && other.spellings == person.spellings &&
              other.id == person.id;
@@ -161,6 +163,10 @@ void apply_roster(const std::vector<Enrolled>& roster, std::vector<Student>& stu
           std::count_if(unknown.begin(), unknown.end(), claims) != 1) {
         ++student;
         continue;
+      }
+      // Two systems may give one number to different people.
+      if (agrees == agrees_by_id && !(*student)->id.empty()) {
+        (*student)->remark = "Handed in as " + (*student)->name + ", and matched by the id alone.";
       }
       (*student)->name = (*person)->name;
       if (!(*person)->id.empty()) (*student)->id = (*person)->id;
