@@ -33,7 +33,7 @@ endfunction()
 
 if(ladder_backend STREQUAL "gpu")
   ladder_add_runner_test(on_gpu FULL)
-  ladder_add_runner_test(with_nvcc)
+  ladder_add_runner_test(with_nvcc FULL)
   return()
 endif()
 

@@ -23,9 +23,6 @@ END
 expect 0 "^PASS" judge 'Vector Add.CU'
 cd ..
 
-{ printf '// caf\xe9\n' && cat "$solution"; } >latin.cu && echo "not C++" >cstddef
-expect 0 "^PASS" judge latin.cu
-rm cstddef
 iconv -t UTF-16LE "$solution" >unmarked.cu
 expect 2 "unmarked.cu holds zero bytes.*save it as UTF-8" judge unmarked.cu
 head -c 2000000 /dev/zero >huge.cu
@@ -47,7 +44,17 @@ convolution=$(solution_of strided_convolution)
 expect 77 "needs an NVIDIA GPU" runner check strided_convolution --cpu --file "$convolution"
 expect 1 "does no work" runner check strided_convolution --cpu --file "${convolution%/*}/starter.cu"
 
-# An nvcc that can compile nothing fails no answer.
+# An nvcc that can compile nothing fails no answer. Nor do a comment in Latin-1 and an ill-named neighbour.
 printf '#!/bin/sh\necho "unsupported GNU version" && exit 1\n' >nvcc && chmod +x nvcc
-CUDACXX=$PWD/nvcc LADDER_NO_NVCC="" expect 0 "PASS on the simulator.*SKIP with nvcc: it cannot compile the starter" \
-  runner check vector_add --cpu --file "$solution"
+export CUDACXX=$PWD/nvcc LADDER_NO_NVCC=""
+{ printf '// caf\xe9\n' && cat "$solution"; } >latin.cu && echo "not C++" >cstddef
+expect 0 "PASS on the simulator.*SKIP with nvcc: it cannot compile the starter" \
+  runner check vector_add --cpu --file latin.cu
+
+# This one refuses only that comment.
+cat >nvcc <<'END'
+#!/bin/sh
+if grep -q caf "$2"; then echo "$2(1): error: no coffee" && exit 1; fi
+echo "answer: $2" >dependencies
+END
+expect 1 "^FAIL with nvcc: it does not compile. latin.cu\(1\): error" runner judge vector_add latin.cu --on nvcc

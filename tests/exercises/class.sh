@@ -16,7 +16,6 @@ expect 2 "'class' is not a folder" runner grade class
 mkdir class
 expect 2 "holds no folders" runner grade class
 mkdir -p class/{'=1+1','<b>&"Ó, Néill"'/work,absent,looping,odd,quitter}
-cp "$right" 'class/=1+1/vector_add.cu'
 cp "$right" 'class/<b>&"Ó, Néill"/work/vector_add.cu'
 touch class/absent/homework.cu
 mkfifo class/odd/vector_add.cu
@@ -27,7 +26,7 @@ mkdir marks && echo "my own marks" >marks/grades.csv
 LADDER_TIME_LIMIT=2 expect 0 "absent/homework.cu matches no exercise.*no sandbox.*\[6/6\].*Wrote 6 grades" \
   ladder grade class --cpu --output marks
 has_rows marks/grades.csv "student,exercise,result,medal,reason,id,score,file" \
-  "^'=1\+1,vector_add,pass,,,,100,'=1\+1/vector_add.cu" '^"<b>&""Ó, Néill""",vector_add,pass,.*' \
+  "^'=1\+1,vector_add,missing,.*" '^"<b>&""Ó, Néill""",vector_add,pass,,,,100,".*/work/vector_add.cu"' \
   "^absent,vector_add,missing,,.*absent/homework.cu matches no exercise.,,0," \
   '^looping,vector_add,fail,,"an endless loop.*,10,looping/vector_add.cu' "^odd,vector_add,fail,,cannot read.*,0,.*" \
   "^quitter,vector_add,fail,,a call to exit.*,9[0-9],.*"
@@ -51,6 +50,6 @@ python3 - <<'END'
 from xml.etree import ElementTree
 
 failures = {s.get("name"): s.get("failures") for s in ElementTree.parse("marks/grades.xml").getroot()}
-passed = {"=1+1": "0", '<b>&"Ó, Néill"': "0"}
-assert failures == passed | dict.fromkeys(["absent", "looping", "odd", "quitter"], "1"), failures
+passed = {'<b>&"Ó, Néill"': "0"}
+assert failures == passed | dict.fromkeys(["=1+1", "absent", "looping", "odd", "quitter"], "1"), failures
 END

@@ -52,7 +52,9 @@ Words Answer::compiler_words() const {
 
 std::string Answer::with_own_names(const std::string& message) const {
   const std::string folder = name_.substr(0, name_.rfind('/') + 1);
-  return replaced(replaced(message, copy_, name_), neighbours_ / "", folder);
+  // The simulator gives paths from the folder that it runs in, and compilers give whole ones.
+  const std::string relative = replaced(message, scratch_.path() / "", "");
+  return replaced(replaced(relative, copy_.filename(), name_), neighbours_.filename() / "", folder);
 }
 
 bool plainly_does_nothing(std::string_view source) {

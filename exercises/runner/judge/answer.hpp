@@ -29,7 +29,7 @@ class Answer {
   std::string name_, bytes_, text_;
   ScratchFolder scratch_;
   fs::path copy_ = scratch_.path() / "ladder_answer.cu";
-  fs::path neighbours_ = scratch_.path() / "beside";  // a link to the original's folder
+  fs::path neighbours_ = scratch_.path() / "ladder_beside";  // a link to the original's folder
 };
 
 // Whether solve() is absent or has an empty body. Words decide only where nothing can be run.
