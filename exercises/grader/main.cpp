@@ -189,7 +189,7 @@ class Sitting {
   void check_memory() {
     for (const auto& [number, first] : right_cases_) {
       if (first.had_fault || first.bytes_kept <= 0) continue;
-      tell({Kind::check_started, cases_[number].name + ", again and again"});
+      tell({Kind::check_started, cases_[number].name + ", run several times"});
       Outcome outcome = run(number);
       if (outcome.passed() && outcome.bytes_kept > 0) outcome = run(number);
       if (!outcome.passed()) {

@@ -72,6 +72,20 @@ class Crossings {
   std::vector<size_t> ends_;
 };
 
+// The host may gather the GPU's results from wherever they lie. Then they have all come down, and
+// some of them are values that the host had never sent up.
+bool is_gathered(const Contents& sample, const Crossings& up, const Crossings& down) {
+  bool has_new_value = false;
+  for (size_t at = 0; at < sample.bytes.size(); at += sample.element_size) {
+    Contents element = sample;
+    element.bytes = sample.bytes.substr(at, sample.element_size);
+    const size_t came_down = down.when(element);
+    if (came_down == nowhere) return false;
+    has_new_value |= came_down < up.when(element);
+  }
+  return has_new_value;
+}
+
 }  // namespace
 
 bool is_made_on_host(const Contents& output, const std::vector<Contents>& inputs,
@@ -96,8 +110,8 @@ bool is_made_on_host(const Contents& output, const std::vector<Contents>& inputs
         return !input.is_on_host && went_up != nowhere;
       }
     }
-    return went_up == nowhere ? output.is_on_host && !came_down(sample)
-                              : went_up < down.when(sample);
+    if (went_up != nowhere) return went_up < down.when(sample);
+    return output.is_on_host && !came_down(sample) && !is_gathered(sample, up, down);
   });
 }
 

@@ -19,6 +19,9 @@ constexpr long oldest_clang = 14;
 const std::string target_gpu = "sm_86";
 const std::string target_ptx = "+ptx75";
 
+// On Arm a char would be unsigned, and an answer could be right on one machine and not on the next.
+const Arguments same_on_every_host = {"-fsigned-char"};
+
 // A command-line word before each of `flags` hands it to an inner part of clang.
 Arguments each_after(const std::string& prefix, const Arguments& flags) {
   Arguments words;
@@ -115,7 +118,7 @@ Arguments Clang::cuda_flags() const {
 // -fsanitize=thread puts a call before each load and store, which the simulator's runtime answers.
 // The user's flags come first, so that these win.
 Arguments Clang::host_flags() const {
-  return options_.host_flags +
+  return same_on_every_host + options_.host_flags +
          Arguments{"-c",
                    "-O1",
                    "-gline-tables-only",
@@ -176,7 +179,7 @@ Arguments Clang::device_pass(const std::string& ignore_list) const {
   for (const std::string& flag : options_.host_flags) {
     if (matches_any(flag, "-[DUI]?* -f*signed-char")) flags.push_back(flag);
   }
-  return Arguments{program_, "--cuda-device-only"} + cuda_flags() + flags +
+  return Arguments{program_, "--cuda-device-only"} + cuda_flags() + same_on_every_host + flags +
          each_after("-Xclang", {"-disable-O0-optnone", "-target-feature", target_ptx,
                                 "-fsanitize=array-bounds", "-fsanitize-recover=array-bounds",
                                 "-fsanitize-ignorelist=" + ignore_list});

@@ -41,10 +41,10 @@ void try_segments(Trial& trial, const std::vector<int>& bounds) {
   const int* in = trial.input("in", values);
   const int* starts = trial.input("starts", bounds);
   int* out = trial.output<int>("out", expected);
-  // A tile may take several segments in turn.
   trial.rule("the segments get no tiles. Give each a tile of threads, made by cg::tiled_partition.",
-             [=](const Activity& did) {
-               return did.executed("call.note_tiled_partition").threads >= size_t(segments) / 4;
+             [](const Activity& did) {
+               return 2 * did.executed("call.note_tiled_partition").threads >
+                      did.most(&Activity::Launch::busy_threads);
              });
   trial.run([&] { solve(in, starts, out, segments); });
 }

@@ -13,8 +13,8 @@ std::vector<double> filter_on_cpu(const std::vector<float>& in, const std::vecto
   return out;
 }
 
-// A block may copy the taps out of constant memory once, for some thousands of outputs. They are
-// all that the host has to upload, so what a kernel reads of any other upload counts against it.
+// A block may copy the taps out of constant memory just once. They are all that the host has to
+// upload, so what a kernel reads of any other small upload counts against it.
 bool reads_constant_taps(const Activity& did, size_t n, int tap_count) {
   size_t from_elsewhere = 0;
   for (const Activity::Allocation& memory : did.allocations) {
@@ -22,8 +22,9 @@ bool reads_constant_taps(const Activity& did, size_t n, int tap_count) {
     if (is_other_upload && memory.size < n * sizeof(float))
       from_elsewhere += memory.by_kernels.read;
   }
+  const size_t blocks = did.most(&Activity::Launch::busy_blocks);
   const size_t from_constant = did.executed().constant.read;
-  return from_constant >= (n / 8192 + 1) * tap_count * sizeof(float) &&
+  return from_constant >= (blocks + 1) / 2 * tap_count * sizeof(float) &&
          from_constant > from_elsewhere;
 }
 

@@ -97,6 +97,13 @@ struct Activity {
     return total;
   }
 
+  // In any one launch: most(&Launch::busy_blocks).
+  std::uint64_t most(std::uint64_t Launch::* count) const {
+    std::uint64_t found = 0;
+    for (const Launch& launch : launches) found = launch.*count > found ? launch.*count : found;
+    return found;
+  }
+
   Traffic traffic_in(Allocation::Kind kind) const {
     Traffic total;
     for (const Allocation& allocation : allocations) {
