@@ -36,7 +36,7 @@ has_rows marks/grades.csv "student,exercise,result,medal,reason,id,score,file" \
 mkdir canvas
 echo "not C++" >canvas/lovelaceada_11_501_vector_add.cu
 cp "$right" canvas/lovelaceada_11_502_vector_add-1.cu
-cp "$(dirname "$(solution_of coalesced_transpose)")/starter.cu" canvas/turingalan_LATE_12_503_coalesced_transpose.cu
+sed "1i // My own." "$(dirname "$(solution_of coalesced_transpose)")/starter.cu" >canvas/turingalan_LATE_12_503_coalesced_transpose.cu
 (cd canvas && cmake -E tar cf ../submissions.zip --format=zip ./*)
 printf 'Student,ID\r\n  Points Possible,\r\n"Lovelace, Ada",11\r\n"Turing, Alan",12\r\n"Hopper, Grace",13\r\n' >roster.csv
 expect 0 "Wrote 6 grades" runner grade submissions.zip --cpu --roster roster.csv

@@ -32,6 +32,6 @@ import json
 
 with open("autograder/results/results.json") as file:
     scores = {test["name"].split(":")[0]: test["score"] for test in json.load(file)["tests"]}
-assert scores == {"vector_add": 100, "record_highs": 100, "coalesced_transpose": 75, "matmul": 0}, scores
+assert scores == {"vector_add": 100, "record_highs": 100, "coalesced_transpose": 10, "matmul": 0}, scores
 END
 say "the package graded a submission on minimal Debian"

@@ -25,6 +25,9 @@ TEST(Score, AddsUpItsParts) {
   const auto racy = [](Step& step) { step.findings.emplace_back(); };
   EXPECT_EQ(verdict_with(10).score(), 100);
   EXPECT_EQ(verdict_with(10, slow).score(), 75);
+  Verdict starter = verdict_with(10, slow);
+  starter.is_starter = true;
+  EXPECT_EQ(starter.score(), 10);
   EXPECT_EQ(verdict_with(10, racy).score(), 75);
   EXPECT_EQ(verdict_with(5).score(), 55);
   EXPECT_EQ(verdict_with(0).score(), 10);

@@ -22,11 +22,6 @@ void time_against_rival(const Recipe& recipe, const Answer& answer, Stage& stage
   if (rival.milliseconds() > 0) stage.race = {stage.milliseconds(), rival.milliseconds()};
 }
 
-bool does_no_work(const Exercise& exercise, const Answer& answer) {
-  return plainly_does_nothing(answer.text()) ||
-         lines_of(answer.text()) == lines_of(read_bytes(exercise.starter()));
-}
-
 }  // namespace
 
 Stage judge_in(Place place, const Machine& machine, const Exercise& exercise, const Answer& answer,
@@ -63,10 +58,11 @@ Stage judge_in(Place place, const Machine& machine, const Exercise& exercise, co
 Verdict judge(const Machine& machine, const Exercise& exercise, const Answer& answer, Extent extent,
               const std::function<void(const Verdict&)>& on_stage) {
   Verdict verdict{answer.name(), answer.text(), {}};
+  verdict.is_starter = lines_of(answer.text()) == lines_of(read_bytes(exercise.starter()));
   const auto add = [&](Stage stage) {
     const bool is_last_chance = stage.place == Place::gpu || !machine.uses_gpu();
     if (is_last_chance && stage.result() == Result::skipped && verdict.result() != Result::pass &&
-        does_no_work(exercise, answer)) {
+        (verdict.is_starter || plainly_does_nothing(answer.text()))) {
       stage.refusal = {Refusal::Kind::no_work};
     }
     verdict.stages.push_back(std::move(stage));

@@ -110,7 +110,7 @@ std::optional<int> Verdict::score() const {
     case Result::pass:
       return 100;
     case Result::fail:
-      return partial_score(stages.back());
+      return std::min(partial_score(stages.back()), is_starter ? points_for_compiling : 100);
     case Result::missing:
       return 0;
     default:

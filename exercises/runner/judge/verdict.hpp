@@ -101,6 +101,7 @@ struct Stage {
 struct Verdict {
   std::string file, source;   // the answer's name as it is shown, and its text
   std::vector<Stage> stages;  // none if nothing was handed in. Only the last may have failed.
+  bool is_starter = false;    // whose right results are no credit to the student
 
   Result result() const;
   // "gold", "silver", "bronze", or empty.
