@@ -5,9 +5,10 @@ set(ladder_home share/cuda-ladder)
 
 file(GLOB ladder_pages "${ladder_glob_root}/*.md" "${ladder_glob_root}/*.toml")
 install(FILES CMakeLists.txt CMakePresets.json LICENSE colab.ipynb ${ladder_pages}
+              .clangd compile_flags.txt .dockerignore Dockerfile
         DESTINATION ${ladder_home})
 install(PROGRAMS ladder compile_all.sh DESTINATION ${ladder_home})
-install(DIRECTORY cmake data docs exercises simulator tests tools DESTINATION ${ladder_home}
+install(DIRECTORY .devcontainer cmake data docs exercises simulator tests tools DESTINATION ${ladder_home}
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 # Build lines leave programs beside the lessons, and those leave pictures.
 install(DIRECTORY src DESTINATION ${ladder_home}

@@ -1,4 +1,5 @@
-# The ways in which the course travels: one exported file, a package, a clone and a notebook.
+# The ways in which the course travels: one exported file, a package, a clone, a notebook and a
+# container; and what an editor makes of it.
 function(ladder_add_package_test name)
   ladder_add_test(package.${name} ${ARGN} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh")
 endfunction()
@@ -10,7 +11,9 @@ else()
   ladder_add_package_test(export)
   ladder_add_package_test(contents)
   ladder_add_package_test(notebook)
+  ladder_add_package_test(editor)
+  ladder_add_package_test(container FULL)
   ladder_add_package_test(unpacked FULL)
   ladder_add_package_test(clone FULL)
-  set_tests_properties(package.unpacked package.clone PROPERTIES TIMEOUT 3600)
+  set_tests_properties(package.container package.unpacked package.clone PROPERTIES TIMEOUT 3600)
 endif()

@@ -8,10 +8,11 @@
 set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/../../tools/common.sh"
+# shellcheck source=tests/package/debian.sh
+source "$root/tests/package/debian.sh"
 
 (($#)) || stop 2 "name a new folder for the Debian system"
-((EUID == 0)) || stop 77 "this needs root, for debootstrap and chroot"
-command -v debootstrap >/dev/null || stop 77 "this needs the package debootstrap"
+require_debootstrap
 system=$(realpath -m "$1") commands=("${@:2}")
 if ((${#commands[@]} == 0)); then
   mapfile -t commands < <(awk '/^```/ && inside { exit } inside; /^```sh/ { inside = 1 }' "$root/README.md")
@@ -20,8 +21,7 @@ fi
 
 if [[ ! -d $system/cuda-ladder ]]; then
   [[ ! -e $system ]] || stop 2 "$system exists, and this script did not make it; name a new folder"
-  debootstrap --variant=minbase "${DEBIAN_SUITE:-bookworm}" "$system" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"}
-  cp /etc/hosts "$system/etc/hosts"
+  make_debian "$system" "${DEBIAN_SUITE:-bookworm}"
   mkdir "$system/cuda-ladder"
 fi
 # The last commit, as a download of it would be: no .git, and nothing untracked.
@@ -30,9 +30,7 @@ git -C "$root" archive HEAD | tar -x -C "$system/cuda-ladder"
 
 for command in "${commands[@]}"; do
   say "on minimal Debian: $command"
-  # The namespace takes its mounts with it when the command ends.
-  unshare --mount --pid --fork --root="$system" --wd=/cuda-ladder --mount-proc \
-    env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin LADDER_JOBS="$jobs" bash -c "$command" ||
+  in_debian "$system" /cuda-ladder LADDER_JOBS="$jobs" bash -c "$command" ||
     stop 1 "that failed on minimal Debian: $command"
 done
 say "every command succeeded on minimal Debian"

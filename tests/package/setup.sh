@@ -15,7 +15,8 @@ skip_without() {
 copy_course() {
   mkdir -p "$1"
   cp -r "$root"/{cmake,data,docs,exercises,simulator,src,tests,tools} "$root"/*.{md,ipynb} \
-    "$root"/{CMakeLists.txt,CMakePresets.json,LICENSE,compile_all.sh,ladder} "$1"
+    "$root"/{CMakeLists.txt,CMakePresets.json,LICENSE,compile_all.sh,ladder} \
+    "$root"/{.clangd,compile_flags.txt,.devcontainer,.dockerignore,Dockerfile} "$1"
 }
 
 # commit_all FOLDER: makes it a git repository.
