@@ -24,6 +24,15 @@ constexpr std::size_t huge_page = 2 << 20;
   std::_Exit(77);
 }
 
+nlink_t count_tasks() {
+  struct stat folder{};
+  return stat("/proc/self/task", &folder) == 0 ? folder.st_nlink : 0;
+}
+
+// An emulator has threads of its own, which are there before the program's.
+nlink_t tasks_at_start;
+__attribute__((constructor(101))) void note_tasks_at_start() { tasks_at_start = count_tasks(); }
+
 }  // namespace
 
 AddressRange reserve_addresses(std::size_t size) {
@@ -65,10 +74,7 @@ bool is_mapped(Address address) {
 
 bool is_read_only(Address address) { return address < address_of(__data_start); }
 
-bool has_other_threads() {
-  struct stat tasks{};
-  return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;  // with . and ..
-}
+bool has_other_threads() { return count_tasks() > tasks_at_start; }
 
 long setting(const char* name, std::pair<long, long> range, long usual) {
   const char* text = std::getenv(name);

@@ -37,6 +37,7 @@ chmod +x "$program"
 END
 chmod +x "$tree"/tools/{clang,cudasim}
 export PATH=$tree/tools:$PATH CUDASIM_CLANG=$tree/tools/clang QEMU_LD_PREFIX=/usr/$target
+export CASE_SECONDS=600 # emulation is slow
 
 passes() {
   if [[ $1 == *agreement/* ]]; then

@@ -21,8 +21,8 @@ fail() {
 }
 run() {
   status=0
-  env "${environment[@]}" timeout 60 "$scratch/program" >"$scratch/$1.out" 2>"$scratch/$1.err" ||
-    status=$?
+  env "${environment[@]}" timeout "${CASE_SECONDS:-60}" "$scratch/program" \
+    >"$scratch/$1.out" 2>"$scratch/$1.err" || status=$?
 }
 
 "$cudasim" "$source" -o "$scratch/program"

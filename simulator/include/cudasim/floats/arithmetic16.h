@@ -91,11 +91,13 @@ CUDASIM_HOST_DEVICE int __hisinf(CUDASIM_T a) {
   return (CUDASIM_WIDE(a) == __builtin_inff()) - (CUDASIM_WIDE(a) == -__builtin_inff());
 }
 
-// +0 is greater than -0. NaN loses to a number, except in the _nan forms.
+// +0 is greater than -0. NaN loses to a number, except in the _nan forms. That is not left
+// to fmaxf, since on Arm a signalling NaN would win.
 #define CUDASIM_EXTREME(name, join_zeros)                                                        \
   CUDASIM_HOST_DEVICE CUDASIM_T __h##name(CUDASIM_T a, CUDASIM_T b) {                            \
     CUDASIM_RETURN_PTX(80, CUDASIM_RAW, "=h"(result.x), #name "." CUDASIM_PTX " %0, %1, %2;",    \
                        "h"(CUDASIM_BITS(a)), "h"(CUDASIM_BITS(b)))                               \
+    if (__hisnan(a) != __hisnan(b)) return __hisnan(a) ? b : a;                                  \
     if (!__heq(a, b))                                                                            \
       return CUDASIM_NARROW(__builtin_f##name##f(CUDASIM_WIDE(a), CUDASIM_WIDE(b)));             \
     return CUDASIM_RAW{static_cast<unsigned short>(CUDASIM_BITS(a) join_zeros CUDASIM_BITS(b))}; \
