@@ -41,6 +41,11 @@ void try_segments(Trial& trial, const std::vector<int>& bounds) {
   const int* in = trial.input("in", values);
   const int* starts = trial.input("starts", bounds);
   int* out = trial.output<int>("out", expected);
+  trial.rule("the segments get no tiles. Give each a tile of threads, made by cg::tiled_partition.",
+             [](const Activity& did) {
+               return 2 * did.executed("call.note_tiled_partition").threads >
+                      did.most(&Activity::Launch::busy_threads);
+             });
   trial.run([&] { solve(in, starts, out, segments); });
 }
 
@@ -60,7 +65,6 @@ void set_exam(Exam& exam) {
                 "values, and read each once.");
     try_segments(trial, starts);
   });
-  exam.require_one_of({"tiled_partition"}, "Give each segment a tile of threads.");
 }
 
 }  // namespace grader
