@@ -45,6 +45,11 @@ foreach(name IN LISTS ladder_lessons)
   endif()
 endforeach()
 
+if(ladder_backend STREQUAL "cpu")
+  ladder_add_program(schedule_test "${CMAKE_CURRENT_SOURCE_DIR}/36_schedule.cu")
+  ladder_add_test(script.36_schedule MUST_RUN COMMAND "${bin}/schedule_test")
+endif()
+
 # Bugs planted in real lessons show that the simulator and the lessons' own checks notice them.
 function(ladder_plant_bug name lesson file edit pattern)
   ladder_add_test(planted.${name} MUST_RUN COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/planted_bug.sh"
