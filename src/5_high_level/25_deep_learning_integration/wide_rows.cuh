@@ -81,7 +81,10 @@ struct Share {
 __device__ inline Mailbox* open_mailboxes() {
   __shared__ Mailbox mailboxes[2];
   if (gridDim.y > 1) {
-    if (threadIdx.x < 2) mailboxes[threadIdx.x].open(gridDim.y);
+    if (threadIdx.x == 0) {
+      mailboxes[0].open(gridDim.y);
+      mailboxes[1].open(gridDim.y);
+    }
     Mailbox::wait_until_open();
   }
   return mailboxes;
