@@ -10,8 +10,10 @@ if ! command -v compute-sanitizer >/dev/null || ! nvidia-smi -L &>/dev/null; the
 fi
 options=(--tool "$1" --error-exitcode 1 --print-limit 3)
 if [[ $1 == memcheck ]]; then options+=(--leak-check full); fi
-# racecheck flags kernels inside cuSPARSE itself, whose results are right.
-if [[ $1 == racecheck ]]; then options+=(--kernel-name-exclude kns=ZN8cusparse); fi
+# racecheck flags kernels inside cuSPARSE and cuBLASLt themselves, whose results are right.
+if [[ $1 == racecheck ]]; then
+  options+=(--kernel-name-exclude kns=ZN8cusparse --kernel-name-exclude kns=nvjet)
+fi
 output=$(compute-sanitizer "${options[@]}" "${@:2}" 2>&1)
 status=$?
 echo "$output"
