@@ -33,6 +33,8 @@ enter_small_course() {
   cp -r "$root/src/common" "$course/src"
   cp "$root"/src/1_basics/01_*.cu "$course/src/1_basics"
   cd "$course" || exit 1
+  # These programs are tiny, and an unoptimised simulator builds in a third of the time.
+  sed -i 's/ -O[12] / -O0 /' simulator/{,driver/}CMakeLists.txt
 }
 
 # add_lesson NAME BUILD_FLAGS CODE

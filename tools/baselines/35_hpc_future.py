@@ -1,10 +1,9 @@
 """Adds PyTorch's attention, and transformers' tokens a second, to lesson 35's results file."""
 
 import json
-import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,37 +23,12 @@ def stage(name: str) -> Iterator[None]:
 try:
     with stage("importing PyTorch"):
         import torch
+        from beside import Row, measure, row_like
         from torch.nn.attention import SDPBackend, sdpa_kernel
         from torch.nn.functional import scaled_dot_product_attention
 except ImportError:
     print("PyTorch is missing, so lesson 35's attention has no baseline", file=sys.stderr)
     sys.exit(77)
-
-Row = dict[str, Any]
-
-
-def measure(work: Callable[[], object], warm_ups: int, runs: int) -> list[float]:
-    for _ in range(warm_ups):
-        work()
-    events = [torch.cuda.Event(enable_timing=True) for _ in range(runs + 1)]
-    events[0].record()
-    for event in events[1:]:
-        work()
-        event.record()
-    torch.cuda.synchronize()
-    return sorted(events[i].elapsed_time(events[i + 1]) for i in range(runs))
-
-
-def row_like(ours: Row, step: str, samples_ms: list[float], verified: bool) -> Row:
-    """A row for the same work as one of the lesson's."""
-    median, quarter = statistics.median(samples_ms), (len(samples_ms) - 1) // 4
-    return ours | {
-        "step": step,
-        "verified": verified,
-        "median_ms": median,
-        "spread_ms": samples_ms[-1 - quarter] - samples_ms[quarter],
-        "rate": ours["rate"] * ours["median_ms"] / median,
-    }
 
 
 def attention_row(ours: Row, step: str, backend: SDPBackend) -> Row:
