@@ -87,7 +87,7 @@ struct WideRing {
   }
 };
 
-// Starts step 1's four wgmmas, as one group. Without `add`, the first overwrites the sums.
+// Starts a slice's four wgmmas, as one group. Without `add`, the first overwrites the sums.
 template <int m, int n>
 __device__ void start_multiplying(float (&sums)[n / 2], Stage<m, n>& stage, int warp, bool add) {
   const uint64_t a = descriptor(stage.a.chunks[warp / 4 * 64]), b = descriptor(stage.b.chunks[0]);
