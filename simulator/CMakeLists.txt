@@ -16,6 +16,7 @@ function(cudasim_add_unit name)
 endfunction()
 cudasim_add_unit(machine ptx/*.cpp machine/*.cpp)
 cudasim_add_unit(checkers checkers/*.cpp checkers/races/*.cpp)
+cudasim_add_unit(trace checkers/trace/*.cpp isa/announcing.cpp)
 cudasim_add_unit(matrices isa/matrix*.cpp isa/wgmma*.cpp isa/sums*.cpp isa/bulk*.cpp isa/tensor*.cpp
                  isa/pieces.cpp isa/reduction.cpp isa/texture*.cpp isa/random.cpp)
 cudasim_add_unit(control isa/async_copy.cpp isa/atomics.cpp isa/*barrier*.cpp isa/c_library.cpp

@@ -48,13 +48,16 @@ void BarrierChecker::on_barrier(const Warp& warp, Lanes lanes, bool is_first) {
   const auto thread = [&](const Arrival& arrival) {
     return grid.record->describe_thread(warp.block.serial, arrival.thread);
   };
-  machine_.findings.note({key, parting(first.site),
+  machine_.findings.note({key,
+                          parting(first.site),
                           "in kernel `" + grid.launch.kernel.name + "`, " + thread(first) +
                               " waits at this barrier while " + thread(later) +
                               " waits at the one at " + parting(later.site).resolve().text() +
                               ". All threads of a block must reach the same __syncthreads(): move "
                               "it out of the branch "
-                              "or loop that depends on the thread."});
+                              "or loop that depends on the thread.",
+                          {grid.record->party(warp.block.serial, first.thread, first.site),
+                           grid.record->party(warp.block.serial, later.thread, later.site)}});
 }
 
 }  // namespace cudasim

@@ -196,6 +196,7 @@ void BoundsChecker::on_bad_index(const BadIndex& index) {
       index.warp.describe(index.lane) + " uses the index " + std::to_string(index.index) +
           " in an array of type " + index.array_type +
           ". Each index must be at least 0, and less than the size in its own pair of brackets."};
+  finding.parties = {index.warp.party(index.lane, index.warp.site())};
   finding.is_excused = [where = finding.where,
                         indexes_rows = index.array_type.find("][") != std::string::npos] {
     return may_stray_on_purpose(where.resolve(), indexes_rows);

@@ -1,7 +1,7 @@
-// Counts memory traffic as a GPU would see it: by request, one instruction of one warp.
+// Counts the memory traffic of a piece of work, or of the whole program for --profile.
 #pragma once
 
-#include "cudasim.h"
+#include "checkers/traffic.h"
 #include "machine/machine.h"
 
 namespace cudasim {
@@ -16,18 +16,13 @@ class Profiler : public Listener {
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
 
-    Counts total() const;
+    Counts total() const { return traffic_.total(); }
     std::vector<LineCounts> by_line() const;
 
    private:
     friend Profiler;
-    struct AtSite {
-      std::shared_ptr<const LaunchRecord> launch;
-      Counts counts;
-    };
-
     Profiler& profiler_;
-    std::unordered_map<Site, AtSite> by_site_;
+    Traffic traffic_;
   };
 
   explicit Profiler(Machine& machine);

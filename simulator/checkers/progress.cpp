@@ -53,6 +53,7 @@ void ProgressChecker::on_round(Grid& grid) {
           where_it_loops(*looping[0]),
           who_loops(*looping[0]) + " was still here when the time ran out.");
     }
+    machine_.tell(&Listener::on_exit);
     _exit(1);
   }
   // A loop that keeps changing something cannot be proved endless, so it only gets a remark.
@@ -94,7 +95,8 @@ void ProgressChecker::on_deadlock(Grid& grid) {
   }
   machine_.findings.note({{Fault::deadlock, warp.waiting_site()},
                           where_it_loops(warp),
-                          who_loops(warp) + " " + cause});
+                          who_loops(warp) + " " + cause,
+                          {warp.party(first_lane(warp.yielded_lanes()), warp.waiting_site())}});
 }
 
 void ProgressChecker::on_grid_end(Grid&) { clear_terminal(); }

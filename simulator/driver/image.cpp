@@ -101,7 +101,7 @@ Image make_image(const std::string& ir_text, const Diagnostics& warnings, const 
   ir::trust_casts(module);
   ir::keep_accesses(module, places);
   const std::string directives = ir::take_annotations(module) + unchecked_calls(warnings, places) +
-                                 ir::take_shared_aliases(module);
+                                 ir::take_shared_aliases(module) + ir::shared_types(module);
 
   const std::string ptx = without_unused_patterns(run_back_end(module, places, clang, workshop));
   ir::refuse_too_much_shared_memory(module, places, ptx);

@@ -34,7 +34,8 @@ void BulkGroups::report_unfinished(const Warp& warp) const {
                        "exits, and "
                        "another block gets that memory. End the thread with " +
                        (store->commits_since == 0 ? "cp.async.bulk.commit_group and " : "") +
-                       "cp.async.bulk.wait_group.read 0."});
+                       "cp.async.bulk.wait_group.read 0.",
+                   {warp.party(lane, store->site)}});
   }
 }
 

@@ -1,6 +1,7 @@
 #include "isa/mbarrier.h"
 
 #include "isa/memory.h"
+#include "machine/machine.h"
 
 namespace cudasim {
 namespace {
@@ -178,6 +179,7 @@ void Mbarrier::arrive(int count, const View& view) {
 void Mbarrier::end_phase_if_complete() {
   block.grid.round.flag_changed = true;
   if (pending > 0 || bytes_landed != bytes_announced) return;
+  block.grid.machine.tell(&Listener::on_phase_end, block, address, phase);
   completed.join(std::exchange(arriving, {}));
   completed.seen.advance(block_actor(block.serial, agent()), ++phase);
   pending = expected;

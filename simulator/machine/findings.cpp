@@ -33,6 +33,7 @@ bool Findings::count_repeat(const FindingKey& key) {
 
 void Findings::note(Finding finding) {
   if (count_repeat(finding.key)) return;
+  if (listener) listener->on_noted(finding);
   index_in_noted_[finding.key] = noted_.size();
   noted_.push_back({std::move(finding), 1});
 }
@@ -62,14 +63,21 @@ void Findings::report() {
   }
 }
 
-void Findings::report_on_host(Fault fault, Address site, const std::function<std::string()>& text) {
+void Findings::report_on_host(Fault fault, Address site, const std::function<std::string()>& text,
+                              const Party& other) {
   const FindingKey key{fault, site};
-  if (seen_on_host_.insert(key).second) print({key, Location::of_host_call(), text()});
+  if (seen_on_host_.insert(key).second) {
+    Finding finding{key, Location::of_host_call(), text()};
+    if (other.task) finding.parties = {Party{}, other};
+    if (listener) listener->on_noted(finding);
+    print(finding);
+  }
   tally(fault, 1);
 }
 
 void Findings::report_failure(const Location& where, const std::string& text) {
   print_line(where, "error", text);
+  if (listener) listener->on_printed({{}, where, text}, "", false);
   ++unexpected_;
 }
 
@@ -87,6 +95,7 @@ void Findings::print(const Finding& finding) {
   // A planted bug must not hide a real one on the same line.
   if (!printed_.emplace(finding.where.resolve(), fault, is_expected(fault)).second) return;
   print_line(finding.where, std::string("error: ") + fault_names[int(fault)], finding.text);
+  if (listener) listener->on_printed(finding, fault_names[int(fault)], is_expected(fault));
 }
 
 void Findings::tally(Fault fault, std::uint64_t count) {

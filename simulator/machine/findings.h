@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -35,16 +36,42 @@ struct FindingKey {
   }
 };
 
+struct LaunchRecord;
+struct Task;
+
+// Who had a part in a fault: a thread, a task as a whole or, with neither, host code. The pointers
+// hold only while the finding is being noted.
+struct Party {
+  const Task* task = nullptr;
+  const LaunchRecord* launch = nullptr;  // set, as are the rest, only for a thread
+  std::uint32_t block = 0;               // a serial number
+  int thread = 0;
+  std::uint32_t site = 0;
+  std::optional<std::size_t> byte{};  // of the array that it touched
+};
+
 struct Finding {
   FindingKey key;
   Location where;
   std::string text;
+  std::vector<Party> parties{};                // the one at `where` comes first
   std::function<bool()> is_excused = nullptr;  // asked once the whole launch has been seen
   bool is_last_resort = false;  // vaguer than any other finding of its kind at its line
 };
 
+// Hears of each finding as it happens, and again if it turns out to be printed.
+struct FindingListener {
+  virtual ~FindingListener() = default;
+  virtual void on_noted(const Finding& finding) = 0;
+
+  // A failure is of none of the kinds, so `kind` is empty.
+  virtual void on_printed(const Finding& finding, const std::string& kind, bool is_planted) = 0;
+};
+
 class Findings {
  public:
+  FindingListener* listener = nullptr;
+
   // Counts the fault if it is already noted, which saves putting it into words again.
   bool count_repeat(const FindingKey& key);
   void note(Finding finding);
@@ -53,7 +80,8 @@ class Findings {
   void report();
 
   // For a fault in host code, which has no end of launch to wait for. `site` tells repeats apart.
-  void report_on_host(Fault fault, Address site, const std::function<std::string()>& text);
+  void report_on_host(Fault fault, Address site, const std::function<std::string()>& text,
+                      const Party& other = {});
 
   // For a mistake that is of none of the kinds. It too makes the exit status 1.
   void report_failure(const Location& where, const std::string& text);

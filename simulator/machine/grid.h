@@ -41,6 +41,10 @@ struct LaunchRecord {
   uint3 block_index(std::uint32_t serial) const;
   std::string describe_thread(std::uint32_t serial, int thread) const;
   Location location_of(Site site) const { return {program.lines_at(site), task->where}; }
+  Party party(std::uint32_t serial, int thread, Site site,
+              std::optional<std::size_t> byte = std::nullopt) const {
+    return {task.get(), this, serial, thread, site, byte};
+  }
 };
 
 struct Block : Parts {

@@ -22,6 +22,17 @@ struct BadIndex {
   std::string array_type;
 };
 
+// An instruction that has just parted a warp's lanes, or that orders, waits or starts work in the
+// background. Only code that isa/announcing.h has decoded tells of these.
+struct Control {
+  const Warp& warp;
+  const ptx::Statement& statement;
+  Site site;
+  Lanes together;  // those that came to it
+  Lanes lanes;     // those of them that executed it
+  Lanes held;      // those of these that have to try again
+};
+
 struct Listener {
   virtual ~Listener() = default;
 
@@ -39,12 +50,22 @@ struct Listener {
   // Lanes come to a barrier for the whole block. The first of them is told apart.
   virtual void on_barrier(const Warp&, Lanes, bool /*is_first*/) {}
 
+  virtual void on_control(const Control&) {}
+  virtual void on_phase_end(const Block&, std::uint32_t /*mbarrier*/, Time /*phase*/) {}
+
+  // When it is asked for, and so before its clocks are set.
+  virtual void on_task(const TaskHandle&) {}
+  virtual void on_host_wait(const Task&) {}
+
   // Before the bytes move.
   virtual void on_transfer(Task&, const Transfer&) {}
   virtual void on_host_access(const HostAccess&) {}
 
   virtual void on_allocation(Region&) {}
   virtual void on_program_end() {}
+
+  // The last event, also of a program that crashes or is stopped.
+  virtual void on_exit() {}
 };
 
 }  // namespace cudasim

@@ -105,6 +105,13 @@ Location Location::of_host_call() {
   return location;
 }
 
+void Location::prepare(const std::vector<Location>& locations) {
+  std::vector<Address> calls;
+  for (const Location& location : locations)
+    calls.insert(calls.end(), location.host_calls_.begin(), location.host_calls_.end());
+  look_up(calls);
+}
+
 std::vector<SourceLine> Location::user_lines() const {
   std::vector<SourceLine> lines = device_lines_;
   const LineTable& table = look_up(host_calls_);

@@ -32,6 +32,9 @@ class Location {
   // The calls now on this host thread's stack.
   static Location of_host_call();
 
+  // Finds the lines of many at once, which is far quicker than one by one.
+  static void prepare(const std::vector<Location>& locations);
+
   // The innermost line that is the user's.
   SourceLine resolve() const;
 

@@ -54,6 +54,7 @@ void Machine::wait_for(const TaskHandle& task) {
       tasks.look_for_deadlock();
     }
   }
+  tell(&Listener::on_host_wait, *task);
   host.join(task->after);
 }
 
@@ -61,7 +62,7 @@ bool Machine::poll(const TaskHandle& task) {
   // The host may be about to set a flag, so nothing is a deadlock here. But sleeps must end.
   fruitless_polls_ = tasks.is_idle() || tasks.run() ? 0 : fruitless_polls_ + 1;
   if (fruitless_polls_ > polls_before_waiting) cycles_ += cycles_per_millisecond;
-  if (task && task->is_finished) host.join(task->after);
+  if (task && task->is_finished) wait_for(task);
   return !task || task->is_finished;
 }
 

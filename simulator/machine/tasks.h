@@ -37,6 +37,7 @@ struct Task : std::enable_shared_from_this<Task> {
   struct Origin {
     bool is_non_blocking = false;
     bool is_legacy = false;
+    Address stream = 0;              // its handle
     std::uint64_t graph_launch = 0;  // counted from 1
     const Task* parent = nullptr;    // only compared, since it may be gone
     bool is_from_pageable_memory = false;

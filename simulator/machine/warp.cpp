@@ -262,11 +262,15 @@ std::string Warp::describe(int lane) const {
 
 Location Warp::location() const { return block.grid.record->location_of(site()); }
 
+Party Warp::party(int lane, Site at) const {
+  return block.grid.record->party(block.serial, thread_number(lane), at);
+}
+
 void Warp::report(Fault fault, int lane, const std::function<std::string()>& explain) const {
   const FindingKey key{fault, site()};
   Findings& findings = machine().findings;
   if (!findings.count_repeat(key))
-    findings.note({key, location(), describe(lane) + " " + explain()});
+    findings.note({key, location(), describe(lane) + " " + explain(), {party(lane, site())}});
 }
 
 void Warp::fail(Fault fault, int lane, const std::string& text, cudaError_t error) const {

@@ -127,6 +127,7 @@ class Warp : public Parts {
   // These lanes will execute this instruction again, once others have had their turn or have joined
   // them. An instruction that changes what others wait for must call Block::note_progress.
   void wait(Lanes lanes);
+  Lanes waiting() const { return waiting_; }
 
   // For an instruction that needs all 32 lanes at once. False means that it has to wait for them.
   bool gather(Lanes lanes, const char* instruction);
@@ -151,6 +152,7 @@ class Warp : public Parts {
   // "in kernel `add`, thread (1,0,0) of block (0,0,0)"
   std::string describe(int lane) const;
   Location location() const;
+  Party party(int lane, Site at) const;
 
   // `explain` goes on from the description of the thread. It is called once for each site.
   void report(Fault fault, int lane, const std::function<std::string()>& explain) const;

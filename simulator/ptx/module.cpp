@@ -55,6 +55,9 @@ class ModuleParser {
     } else if (kind == "name") {
       const std::string_view variable = scanner_.word();
       module_.display_names[variable] = scanner_.quoted();
+    } else if (kind == "type") {
+      const std::string_view variable = scanner_.word();
+      module_.shared_types[variable] = scanner_.quoted();
     } else {
       scanner_.fail("an unknown directive");
     }

@@ -65,6 +65,7 @@ struct Module {
   std::vector<std::pair<unsigned, unsigned>> unchecked_calls;  // file and line
   std::map<std::string_view, std::array<unsigned, 3>> cluster_dimensions;
   std::map<std::string_view, std::string> display_names;
+  std::map<std::string_view, std::string> shared_types;  // "[32 x [33 x float]]"
 };
 
 Module parse_module(std::string_view image);

@@ -46,6 +46,7 @@ TaskHandle task_for(const Operation& operation, const Task::Origin& origin) {
   task->origin = origin;
   task->origin.is_from_pageable_memory = operation.is_from_pageable_memory;
   task->may_start_early = operation.may_start_early;
+  machine().tell(&Listener::on_task, task);
   if (!operation.start) return task;
   task->start = [start = operation.start](Task& own) -> std::unique_ptr<Work> {
     if (machine().device(own.device).kernel_error != cudaSuccess) return nullptr;

@@ -22,6 +22,8 @@ constexpr int cannot_run_status = 77;
 std::terminate_handler usual_terminate;
 
 [[noreturn]] void exit_now(int status) {
+  const Machine::Lock lock(machine());
+  machine().tell(&Listener::on_exit);
   std::fflush(nullptr);
   std::_Exit(status);
 }
@@ -57,6 +59,7 @@ void on_host_crash(int signal) {
   const Machine::Lock lock(machine());
   report_unchecked_failures();
   if (findings() == 0) {
+    machine().tell(&Listener::on_exit);
     std::raise(signal);
     return;
   }
@@ -91,6 +94,7 @@ __attribute__((destructor(101))) void end_program() {
   }
   machine().tell(&Listener::on_program_end);
   if (kernel_failed || findings() > 0) exit_now(fault_status);
+  machine().tell(&Listener::on_exit);
 }
 
 }  // namespace

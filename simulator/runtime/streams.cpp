@@ -65,7 +65,8 @@ TaskHandle append(cudaStream_t handle, const Operation& operation, const TaskHan
     const DeviceScope scope(stream.device);
     after.push_back(find_stream(cudaStreamLegacy)->last);
   }
-  const TaskHandle task = stream.last = enqueue(operation, after, {!is_blocking, is_legacy});
+  const Task::Origin origin{!is_blocking, is_legacy, address_of(identity_of(handle))};
+  const TaskHandle task = stream.last = enqueue(operation, after, origin);
   if (operation.type == cudaGraphNodeTypeKernel || operation.graph) stream.last_kernel = task;
   machine().tasks.run();
   return task;

@@ -9,7 +9,9 @@
 #include "checkers/profile.h"
 #include "checkers/progress.h"
 #include "checkers/races/race_checker.h"
+#include "checkers/trace/tracer.h"
 #include "checkers/unwritten.h"
+#include "isa/announcing.h"
 #include "isa/bulk_groups.h"
 #include "isa/decoder.h"
 #include "runtime/child_launches.h"
@@ -33,7 +35,9 @@ int architecture_named(const char* name) {
 }
 
 Machine& assemble() {
-  Machine& made = *new Machine(int(setting("CUDASIM_DEVICES", {1, 16}, 1)), decode_routine);
+  const bool traces = trace::is_wanted();
+  Machine& made = *new Machine(int(setting("CUDASIM_DEVICES", {1, 16}, 1)),
+                               traces ? decode_announcing : decode_routine);
   made.program.device_runtime = serve_device_runtime;
   made.reverses_blocks = option_enabled("CUDASIM_REVERSE");
   for (const char* next = __start_cudasim_images; next != __stop_cudasim_images;) {
@@ -47,6 +51,8 @@ Machine& assemble() {
   if (const char* name = std::getenv("CUDASIM_ARCH"); name && *name)
     made.architecture = architecture_named(name);
 
+  // It comes first, so that it has recorded an access by the time a fault is found in it.
+  if (traces) made.listen<trace::Tracer>();
   made.listen<BoundsChecker>();
   made.listen<UnwrittenChecker>();
   made.listen<RaceChecker>();

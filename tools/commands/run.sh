@@ -3,15 +3,20 @@
 # shellcheck source=tools/common.sh
 source "${BASH_SOURCE%/*}/../common.sh"
 
-backend="" wanted=()
+backend="" trace="" wanted=()
 choose() {
-  [[ -z $backend || $backend == "$1" ]] || stop 2 "--gpu does not go with --cpu, --profile or --arch"
+  [[ -z $backend || $backend == "$1" ]] || stop 2 "--gpu does not go with --cpu, --profile, --trace or --arch"
   backend=$1
 }
 while (($#)); do
   case $1 in
     --cpu | --gpu) choose "${1#--}" ;;
     --profile) choose cpu && export CUDASIM_PROFILE=1 ;;
+    --trace | --trace=*)
+      if [[ $1 == --trace ]]; then trace=${2:-} && shift; else trace=${1#*=}; fi
+      [[ $trace == *.html ]] || stop 2 "--trace needs the name of a page to write, such as run.html"
+      choose cpu
+      ;;
     --arch=*) choose cpu && export CUDASIM_ARCH=${1#*=} ;;
     --arch)
       [[ -n ${2:-} ]] || stop 2 "--arch needs a GPU to simulate, such as sm_75"
@@ -40,6 +45,15 @@ for file in "${wanted[@]}"; do
 done
 [[ -n $source ]] || stop 2 "none of these is a .cu file: ${wanted[*]}"
 name=$(basename "$source" .cu)
+
+if [[ -n $trace ]]; then
+  for file in "${wanted[@]}"; do
+    [[ ! $trace -ef $file ]] || stop 2 "'$trace' is the source file '$file'; give the trace another name"
+  done
+  folder=$(dirname -- "$trace")
+  [[ -d $folder && -w $folder && ! -d $trace ]] || stop 2 "cannot write the trace to '$trace'"
+  CUDASIM_TRACE=$(realpath -s -- "$trace") && export CUDASIM_TRACE
+fi
 
 if [[ $backend == cpu ]]; then
   say "simulating $name on the CPU"

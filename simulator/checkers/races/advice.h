@@ -12,6 +12,9 @@ struct ThreadAccess {
 
   std::string who() const;  // "thread (1,0,0) of block (0,0,0)", "a cp.async of thread ..."
   std::string where() const { return launch.location_of(event.site).resolve().text(); }
+  Party party(std::optional<std::size_t> byte = std::nullopt) const {
+    return launch.party(event.block, event.warp * warp_size + lane, event.site, byte);
+  }
 };
 
 const char* verb_for(AccessKind kind);

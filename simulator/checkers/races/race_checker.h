@@ -64,6 +64,7 @@ class RaceChecker : public Listener {
     std::size_t offset;
     std::function<std::string()> deed;  // "the copy at a.cu:7 writes it"
     bool is_system_atomic = false;
+    Party party{task};
   };
 
   std::optional<Rival> find_rival(const Outsider& outsider);

@@ -125,7 +125,8 @@ std::optional<RaceChecker::Rival> RaceChecker::find_rival_thread(const Outsider&
                 return task.what + ", launched at " + task.where.resolve().text() + ", " +
                        verb_for(other.event.kind()) + " it at " + other.where();
               },
-              other.event.kind() == AccessKind::atomic && other.event.scope() == Scope::system};
+              other.event.kind() == AccessKind::atomic && other.event.scope() == Scope::system,
+              other.party(at)};
         }
       }
       offset = page_end;
@@ -149,8 +150,10 @@ void RaceChecker::touch(Task& task, const Extent& extent, bool writes, const cha
       const std::string advice =
           task.is_hosts ? advice_for_host(*rival->task) : advice_between_tasks(*rival->task, task);
       machine.findings.note(
-          {key, task.where,
-           explain_race(task.what, verb, *extent.region, rival->offset, rival->deed()) + advice});
+          {key,
+           task.where,
+           explain_race(task.what, verb, *extent.region, rival->offset, rival->deed()) + advice,
+           {{&task}, rival->party}});
     }
   }
 
@@ -199,9 +202,10 @@ void RaceChecker::on_host_access(const HostAccess& access) {
     const auto is_first_guess = [this, address] { return updated_by_host_.count(address) > 0; };
     const FindingKey key{Fault::race, access.site};
     if (access.kind != AccessKind::read || !rival->is_system_atomic) {
-      machine.findings.report_on_host(Fault::race, access.site, explain);
+      machine.findings.report_on_host(Fault::race, access.site, explain, rival->party);
     } else if (!is_first_guess() && !machine.findings.count_repeat(key)) {
-      machine.findings.note({key, Location::of_host_call(), explain(), is_first_guess});
+      machine.findings.note(
+          {key, Location::of_host_call(), explain(), {{}, rival->party}, is_first_guess});
     }
   }
   Users& users = region.part<Users>();

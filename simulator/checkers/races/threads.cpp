@@ -256,8 +256,9 @@ class RaceCheck {
     } else {
       advice = advice_within_launch(first, second, block_.order.uses_mbarriers);
     }
-    Finding finding = describe(
-        key, lane, other + " " + verb_for(earlier.kind()) + " it at " + first.where(), advice);
+    Finding finding =
+        describe(key, lane, other + " " + verb_for(earlier.kind()) + " it at " + first.where(),
+                 advice, first.party(access_.offsets[lane]));
 
     // A plain read is right if it only gives a compare-and-swap its first guess.
     const bool is_read_first =
@@ -287,18 +288,20 @@ class RaceCheck {
       if (checker_.machine.findings.count_repeat(key)) return;
       return checker_.machine.findings.note(describe(
           key, lane, task.what + " at " + task.where.resolve().text() + " " + touch.verb + " it",
-          advice_between_tasks(task, block_.grid.task)));
+          advice_between_tasks(task, block_.grid.task), {&task}));
     }
   }
 
   Finding describe(const FindingKey& key, int lane, const std::string& other_deed,
-                   const std::string& advice) const {
+                   const std::string& advice, const Party& other) const {
     const ThreadAccess own{event_, actor_of(lane), *block_.grid.record};
-    return {key, warp_.location(),
+    return {key,
+            warp_.location(),
             "in " + block_.grid.task.what + ", " + own.who() + " " + verb_for(request_.kind) +
                 " byte " + std::to_string(access_.offsets[lane]) + " of " +
                 cudasim::describe(*region_) + ", and " + other_deed +
-                ", with nothing to say which comes first. " + advice};
+                ", with nothing to say which comes first. " + advice,
+            {own.party(access_.offsets[lane]), other}};
   }
 
   RaceChecker& checker_;
@@ -368,7 +371,8 @@ void RaceChecker::on_block_exit(Block& block) {
              verb_for(event.kind()) + " the shared memory of block " + std::to_string(block.rank) +
              " of the cluster, which may have exited by then. Sync the cluster after the last such "
              "access, "
-             "before any block returns."});
+             "before any block returns.",
+         {ThreadAccess{event, lane, launch}.party()}});
   }
 }
 

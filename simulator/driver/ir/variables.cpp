@@ -24,6 +24,19 @@ std::string take_shared_aliases(Module& module) {
   return directives;
 }
 
+std::string shared_types(const Module& module) {
+  constexpr std::string_view in_shared = " addrspace(3) global ";
+  std::string directives;
+  for (const std::string& line : module.globals) {
+    if (!starts_with(line, "@") || !contains(line, in_shared)) continue;
+    const std::string symbol(leading_name(after(line, "@")));
+    const std::string type(before(list_items(after(line, in_shared)).front(), " undef"));
+    if (starts_with(line, '@' + symbol + ' '))
+      directives += ".cudasim.type " + symbol + ' ' + in_quotes(type) + '\n';
+  }
+  return directives;
+}
+
 // The line is `@p = LINKAGE addrspace(1) global TYPE* getelementptr (... addrspacecast ...), align
 // 8`.
 void wrap_pointers_into_variables(Module& module) {
