@@ -73,6 +73,12 @@ export function showTimeline(id, names, rowHeight, drawing, focus) {
     svg("svg", { width, height: names.length * rowHeight }, ...labels),
     pane,
   );
-  const isInSight = focus > earlier && focus < earlier + pane.clientWidth - 30;
-  pane.scrollLeft = isInSight ? earlier : focus - pane.clientWidth / 2;
+  const isInSight = focus > earlier && focus < earlier + pane.clientWidth * 0.7;
+  pane.scrollLeft = isInSight ? earlier : focus - pane.clientWidth * 0.3;
+}
+
+/** Shows or hides a second timeline, under its heading. @type {(id: string, title?: string) => void} */
+export function headTimeline(id, title) {
+  byId(`${id}-title`).textContent = title ? `Compared with ${title}` : "";
+  for (const part of [id, `${id}-title`]) byId(part).hidden = !title;
 }

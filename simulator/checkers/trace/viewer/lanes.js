@@ -13,9 +13,8 @@ const memoryTop = 66;
 /** @type {(slot: number) => number} */
 const leftOf = (slot) => margin + slot * pitch;
 
-/** @type {(lane: number, x: number, style?: string) => SVGElement} */
-const linkFrom = (lane, x, style = "link") =>
-  segment(leftOf(lane + 0.5), lanesBottom, x, memoryTop, style);
+/** @type {(lane: number, x: number) => SVGElement} */
+const linkFrom = (lane, x) => segment(leftOf(lane + 0.5), lanesBottom, x, memoryTop, "link");
 
 /** @type {(y: number, name: string, styleOf: (slot: number) => string) => SVGElement[]} */
 function numberedRow(y, name, styleOf) {
@@ -41,9 +40,9 @@ function drawSectors({ sectors = [], sector = [] }) {
   sectors.forEach(([, used], index) => {
     const x = leftOf(first + index) + 1;
     parts.push(rectangle(x, memoryTop, pitch - 2, 32 * byteHeight, "hatched"));
-    for (const byte of lanesIn(used)) {
-      parts.push(rectangle(x, memoryTop + byte * byteHeight, pitch - 2, byteHeight + 0.5, "solid"));
-    }
+    const bytes = lanesIn(used).map((byte) => `M${x} ${memoryTop + byte * byteHeight}`);
+    const outline = `h${pitch - 2}v${byteHeight}h${2 - pitch}z`;
+    parts.push(svg("path", { d: bytes.join(outline) + outline, class: "solid" }));
   });
   sector.forEach((index, lane) => {
     if (index !== null) parts.push(linkFrom(lane, leftOf(first + index + 0.5)));
@@ -168,6 +167,8 @@ export function stepFigure(step, culprits) {
     if (culprits.includes(lane)) return "alarm";
     return hasBit(step.lanes, lane) ? "soft" : "idle";
   });
+  const verdict = culprits.length ? `✖ lane ${culprits.join(" and ")}` : costName(step);
+  const isBad = culprits.length > 0 || wasteOf(step) > 0;
   const [file, line] = step.place;
   const array = arrayOf(step)?.name ? ` of ${arrayName(arrayOf(step))}` : "";
   const who = `block (${step.block.index}), ${warpName(step.block, step.warp)}`;
@@ -178,7 +179,7 @@ export function stepFigure(step, culprits) {
       "figcaption",
       {},
       html("h3", {}, launchOf(step.block).name),
-      html("strong", { class: wasteOf(step) > 0 ? "wasteful" : "" }, costName(step)),
+      html("strong", { class: isBad ? "wasteful" : "" }, verdict),
     ),
     html("p", { class: "key" }, `${step.kind}${array}, by ${who}, at ${placeName(step.place)}`),
     html("code", {}, sourceLines[file][line - 1]?.trim() ?? ""),

@@ -1,7 +1,7 @@
 // Holds what the reader has chosen, and shows it.
 //
-// A link may choose the start: #kernel=NAME&versus=NAME&topic=shared-read&first=streams. NAME/2 is
-// the second recorded launch of that kernel.
+// A link may choose the start: #kernel=NAME&versus=NAME&topic=shared-read. The topics `warps` and
+// `streams` put that timeline first. NAME/2 is the second recorded launch of that kernel.
 
 import { byId, control, definitions, offer } from "./dom.js";
 import { gapOf, showFindings } from "./findings.js";
@@ -21,7 +21,14 @@ import { showShared } from "./shared.js";
 import { showSource } from "./source.js";
 import { showStreams } from "./streams.js";
 import { showWarps } from "./warps.js";
-import { comparisonWith, fileName, leftOutWords, sentenceOf, warpName } from "./words.js";
+import {
+  comparisonWith,
+  fileName,
+  leftOutWords,
+  raceWords,
+  sentenceOf,
+  warpName,
+} from "./words.js";
 
 /** @type {View} */
 const view = {};
@@ -73,12 +80,22 @@ function showStep() {
   byId("comparing").hidden = Boolean(isSide) || !step || run.launches.length < 2;
   byId("step").hidden = !step;
 
-  const idle = view.block ? "This block touches no memory, and its lanes never part." : "";
-  const without = run.launchCount === 0 ? "The program launched no kernel." : idle;
-  byId("sentence").textContent = step
-    ? sentenceOf(step) + (like ? comparisonWith(like) : "")
-    : without;
-  byId("sentence").hidden = !byId("sentence").textContent;
+  const [first, second] = isSide && finding?.kind === "race" ? sides.map(stepOfSide) : [];
+  const sentence = byId("sentence");
+  if (first && second) {
+    sentence.textContent = raceWords(
+      first,
+      second,
+      sides.map(({ lane }) => lane),
+    );
+  } else if (step) {
+    sentence.textContent = sentenceOf(step) + (like ? comparisonWith(like) : "");
+  } else if (view.block) {
+    sentence.textContent = "This block touches no memory, and its lanes never part.";
+  } else {
+    sentence.textContent = run.launchCount === 0 ? "The program launched no kernel." : "";
+  }
+  sentence.hidden = !sentence.textContent;
 }
 
 function show() {
@@ -95,12 +112,15 @@ function show() {
 
 // ---- Moving
 
-/** @type {(block?: Block, step?: Step, place?: Place) => void} */
-function goTo(block, step, place = step?.place) {
+/** @type {(block?: Block, step?: Step, place?: Place, deed?: Deed) => void} */
+function goTo(block, step, place = step?.place, deed = undefined) {
   if (block?.launch !== view.block?.launch) {
-    control("only-order").checked = block?.shapes.some(({ agent }) => agent) ?? false;
+    const shapes = [block, view.versus && blocksOf(view.versus)[0]].flatMap(
+      (one) => one?.shapes ?? [],
+    );
+    control("only-order").checked = shapes.some(({ agent }) => agent);
   }
-  Object.assign(view, { block, step, place });
+  Object.assign(view, { block, step, place, deed });
   if (place) control("file").value = `${place[0]}`;
   show();
 }
@@ -114,6 +134,7 @@ function goToStep(step) {
 function goToLaunch(launch, topic, versus) {
   const block = launch && blocksOf(launch)[0];
   const step = block && (mostTelling([launch], topic) ?? stepsOf(block)[0]);
+  view.comparesAll = versus !== undefined;
   view.versus = versus ?? (step && betterLaunch(step));
   view.finding = undefined;
   goTo(block, step);
@@ -123,7 +144,7 @@ function goToLaunch(launch, topic, versus) {
 function goToDeed(deed) {
   const launch = launchWith(deed.launch);
   if (launch) goToLaunch(launch);
-  else goTo(view.block, view.step, deed.place);
+  else goTo(view.block, view.step, deed.place, deed);
 }
 
 /** @type {(finding: Finding, side?: Side) => void} */
@@ -193,6 +214,7 @@ function listen() {
   onChange("warp", (warp) => goToLike(view.block, warp));
   onChange("versus", (serial) => {
     view.versus = launchWith(serial);
+    view.comparesAll = true;
     show();
   });
   for (const id of ["file", "scope", "only-order", "cells", "format"]) onChange(id, show);
@@ -214,9 +236,10 @@ function start() {
   const link = new URLSearchParams(location.hash.slice(1));
   const named = launchNamed(link.get("kernel"));
   const finding = run.findings.find(({ isPlanted }) => !isPlanted) ?? run.findings[0];
-  document.getElementById(link.get("first") ?? "")?.classList.add("first");
+  const topic = link.get("topic") ?? "";
   if (named) {
-    goToLaunch(named, link.get("topic") ?? "", launchNamed(link.get("versus")));
+    if (topic === "warps" || topic === "streams") byId(topic).classList.add("first");
+    goToLaunch(named, topic, launchNamed(link.get("versus")));
   } else if (finding) {
     openFinding(finding);
   } else {

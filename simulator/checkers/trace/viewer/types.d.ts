@@ -158,7 +158,11 @@ interface View {
   step?: Step;
   finding?: Finding;
   versus?: Launch;
+  /** The reader chose `versus`, so its timelines are shown too. */
+  comparesAll?: boolean;
   place?: Place;
+  /** That was clicked in the timeline of streams. */
+  deed?: Deed;
 }
 
 /** Where a barrier or a wait belongs. */

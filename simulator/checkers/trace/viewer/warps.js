@@ -1,7 +1,16 @@
 // The timeline of a block's warps.
 
-import { byId, caption, control, rectangle, segment, showTimeline, svg } from "./dom.js";
-import { isShared, stepNumbered, stepOfSide, stepsOf, wasteOf } from "./run.js";
+import {
+  byId,
+  caption,
+  control,
+  headTimeline,
+  rectangle,
+  segment,
+  showTimeline,
+  svg,
+} from "./dom.js";
+import { blocksOf, isShared, launchOf, stepNumbered, stepOfSide, stepsOf, wasteOf } from "./run.js";
 import { sentenceOf, warpName } from "./words.js";
 
 const columnWidth = 14;
@@ -54,75 +63,102 @@ function letterOf(step) {
 const concernsOrder = (/** @type {Step} */ step) =>
   step.agent ? isShared(step) : !["read", "write", "update", "split"].includes(step.kind);
 
-/** @type {(view: View, gap: Gap | undefined, goTo: (step: Step) => void) => void} */
-export function showWarps({ step: now, finding }, gap, goTo) {
-  byId("warps").hidden = !now;
-  if (!now) return;
-  const { block } = now;
-  const culprits = (finding?.sides ?? []).map(stepOfSide).filter((step) => step?.block === block);
-  const showsAll = !control("only-order").checked;
-  const chosen = stepsOf(block).filter(
-    (step) => showsAll || concernsOrder(step) || step === now || culprits.includes(step),
+/** Of a warp's copies or products in a row, the first stands for all. */
+function outlineOf(/** @type {Block} */ block) {
+  /** @type {Step[]} */
+  const latest = [];
+  return stepsOf(block)
+    .filter(concernsOrder)
+    .filter((step) => {
+      const before = latest[step.warp];
+      latest[step.warp] = step;
+      const isRepeat =
+        before && letterOf(before) === letterOf(step) && before.landed === step.landed;
+      return !isRepeat || !"CM".includes(letterOf(step));
+    });
+}
+
+/** @type {(step: Step, x: number, y: number, goTo: (step: Step) => void) => SVGElement} */
+function markOf(step, x, y, goTo) {
+  const letter = letterOf(step);
+  const middle = x + (columnWidth - 1) / 2;
+  const style = step.agent ? "soft" : wasteOf(step) > 0 ? "extra" : "box";
+  const mark = svg(
+    "g",
+    { class: "target" },
+    rectangle(x, y, columnWidth - 1, 15, style),
+    letter === "|"
+      ? segment(middle, y - 2, middle, y + warpHeight - 2, "wall")
+      : caption(middle, y + 8, letter),
   );
+  mark.addEventListener("click", () => goTo(step));
+  const explain = () => mark.append(svg("title", {}, sentenceOf(step)));
+  mark.addEventListener("pointerenter", explain, { once: true });
+  return mark;
+}
+
+/**
+ * Draws the steps around the first of `ringed`, and returns all that it chose from.
+ * @type {(id: string, block: Block, ringed: Step[], gap: Gap | undefined, goTo: (step: Step) => void) => Step[]}
+ */
+function drawWarps(id, block, ringed, gap, goTo) {
+  const usual = control("only-order").checked ? outlineOf(block) : stepsOf(block);
+  const chosen = [...new Set([...usual, ...ringed])];
   const columns = [...new Set(chosen.map((step) => step.column))].sort((a, b) => a - b);
   const rankOf = new Map(columns.map((column, rank) => [column, rank]));
-  /** @type {(step: Step) => [number, number]} */
-  const cornerOf = (step) => [
-    4 + (rankOf.get(step.column) ?? 0) * columnWidth,
-    step.warp * warpHeight + 2,
-  ];
+  const xOf = (/** @type {Step} */ step) => 4 + (rankOf.get(step.column) ?? 0) * columnWidth;
+  const yOf = (/** @type {Step} */ step) => step.warp * warpHeight + 2;
 
-  const [focus] = cornerOf(now);
+  const focus = ringed[0] ? xOf(ringed[0]) : 0;
   const reach = Math.max(150, mostStepsDrawn / block.warps / 2) * columnWidth;
   const rows = Math.max(block.warps, ...new Set(chosen.map((step) => step.warp + 1)));
   const drawing = svg("svg", {
     width: columns.length * columnWidth + 8,
     height: rows * warpHeight,
   });
-  const used = new Set();
   for (const step of chosen) {
-    const [x, y] = cornerOf(step);
+    const [x, y] = [xOf(step), yOf(step)];
     if (Math.abs(x - focus) > reach) continue;
-    const letter = letterOf(step);
-    used.add(letter);
-    const style = step.agent ? "soft" : wasteOf(step) > 0 ? "extra" : "box";
-    const mark = svg("g", { class: "target" }, rectangle(x, y, columnWidth - 1, 15, style));
-    const middle = x + (columnWidth - 1) / 2;
-    mark.append(
-      letter === "|"
-        ? segment(middle, y - 2, middle, y + warpHeight - 2, "wall")
-        : caption(middle, y + 8, letter),
-    );
-    mark.addEventListener("click", () => goTo(step));
-    mark.addEventListener("pointerenter", () => mark.append(svg("title", {}, sentenceOf(step))), {
-      once: true,
-    });
-    drawing.append(mark);
-
+    drawing.append(markOf(step, x, y, goTo));
+    if (step.skipped) drawing.append(segment(x - 0.5, y - 2, x - 0.5, y + 19, "link"));
     const wait = step.landed === undefined ? undefined : stepNumbered(block, step.landed);
-    const end = wait ? cornerOf(wait)[0] + columnWidth / 2 : 0;
-    if (end > x)
-      drawing.append(svg("path", { d: `M${middle} ${y + 15}v3H${end}v-3`, class: "flight" }));
-    if (step.skipped) drawing.append(segment(x - 0.5, y - 1, x - 0.5, y + 17, "link"));
+    if (!wait || xOf(wait) <= x) continue;
+    const d = `M${x + columnWidth / 2} ${y + 15}v3H${xOf(wait) + columnWidth / 2}v-3`;
+    drawing.append(svg("path", { d, class: "flight" }));
   }
-  for (const step of [...culprits, now]) {
-    const [x, y] = cornerOf(step ?? now);
-    drawing.append(
-      rectangle(x - 1, y - 1, columnWidth + 1, 17, step === now ? "ring" : "fault-ring"),
-    );
-  }
+  ringed.forEach((step, index) => {
+    const style = index === 0 ? "ring" : "fault-ring";
+    drawing.append(rectangle(xOf(step) - 1, yOf(step) - 1, columnWidth + 1, 17, style));
+  });
   if (gap?.before.block === block) {
-    const [x] = cornerOf(gap.before);
-    drawing.append(segment(x - 1, 0, x - 1, rows * warpHeight, "gap"));
+    drawing.append(segment(xOf(gap.before) - 1, 0, xOf(gap.before) - 1, rows * warpHeight, "gap"));
   }
-
   const names = [...Array(rows).keys()].map((warp) => warpName(block, warp));
-  showTimeline("warp-rows", names, warpHeight, drawing, focus);
-  const key = Object.keys(meanings).filter((letter) => used.has(letter));
-  byId("warp-key").textContent =
-    `Order, not time. ${key.map((letter) => `${letter}\u00a0${meanings[letter]}`).join(" · ")}.` +
-    (chosen.some((step) => step.landed)
-      ? " A line runs under a copy or a wgmma until the first wait that covers it."
-      : "") +
-    (gap ? " The dashed line is where the order is missing." : "");
+  showTimeline(id, names, warpHeight, drawing, focus);
+  return chosen;
+}
+
+/** @type {(view: View, gap: Gap | undefined, goTo: (step: Step) => void) => void} */
+export function showWarps({ step: now, finding, versus, comparesAll }, gap, goTo) {
+  byId("warps").hidden = !now;
+  if (!now) return;
+  const culprits = (finding?.sides ?? []).flatMap((side) => stepOfSide(side) ?? []);
+  const ringed = [now, ...culprits.filter(({ block }) => block === now.block)];
+  const other = comparesAll ? versus : undefined;
+  byId("warps-title").textContent = `The warps of ${launchOf(now.block).name}`;
+  headTimeline("other-warps", other?.name);
+  const steps = [
+    ...drawWarps("warp-rows", now.block, ringed, gap, goTo),
+    ...(other ? drawWarps("other-warps", blocksOf(other)[0], [], undefined, goTo) : []),
+  ];
+
+  const used = new Set(steps.map(letterOf));
+  const key = Object.entries(meanings).filter(([letter]) => used.has(letter));
+  const notes = [
+    `Order, not time. ${key.map((entry) => entry.join("\u00a0")).join(" · ")}.`,
+    steps.some(({ landed }) => landed) && "A line runs under what is in flight, up to its wait.",
+    steps.some(({ skipped }) => skipped) && "A thin upright line stands for steps left out.",
+    gap && "The dashed line is where the order is missing.",
+  ];
+  byId("warp-key").textContent = notes.filter(Boolean).join(" ");
 }

@@ -30,7 +30,7 @@ export function arrayName(array) {
   if (!array) return "memory";
   const { sizes } = declarationOf(array);
   const shape = sizes.length > 1 ? ` (${sizes.join("\u00a0×\u00a0")})` : "";
-  const name = array.name ? array.name + shape : array.description;
+  const name = array.name ? `\`${array.name}\`${shape}` : array.description;
   return array.rank === undefined ? name : `${name} of block ${array.rank} of the cluster`;
 }
 
@@ -123,6 +123,25 @@ export function sentenceOf(step) {
     `At line ${step.place[1]}, ${warpName(step.block, step.warp)} ${deedWords(step)}` +
     (ends ? ` Phase ${step.phase} of ${mbarrierName(step)} needs nothing more.` : "")
   );
+}
+
+/** @type {(first: Step, second: Step, lanes: (number | undefined)[]) => string} */
+export function raceWords(first, second, lanes) {
+  const [one, other] = [first, second].map((step, side) => {
+    const { agent, block, warp, kind, place } = step;
+    const thread = `${agent ? `a ${agent}` : `lane ${lanes[side]}`} of ${warpName(block, warp)}`;
+    const launch = first.block.launch === second.block.launch ? "" : ` of ${launchName(block)}`;
+    const where = first.block === second.block ? "" : ` in block (${block.index})${launch}`;
+    return `${thread}${where} ${kind === "fault" ? "uses" : `${kind}s`} it at line ${place[1]}`;
+  });
+  const array = arrayName(arrayOf(first) ?? arrayOf(second));
+  return `Nothing orders these two uses of one byte of ${array}: ${one}, and ${other}.`;
+}
+
+/** @type {(block: Block) => string} */
+function launchName(block) {
+  const { number, name } = launchOf(block);
+  return number ? `launch ${number}` : name;
 }
 
 /** @type {(other: Step) => string} */
