@@ -29,15 +29,19 @@ class Book(unittest.TestCase):
                 name, _, anchor = unquote(html.unescape(target)).partition("#")
                 file = page.parent / name if name else page
                 self.assertTrue(file.is_file(), f"{page}: {target}")
-                self.assertTrue(
-                    not anchor or f'id="{anchor}"' in text_of(file), f"{page}: {target}"
-                )
+                if anchor and file.parent.name != "traces":
+                    self.assertTrue(f'id="{anchor}"' in text_of(file), f"{page}: {target}")
 
     def test_every_lesson_has_its_source_and_can_be_searched(self):
         self.assertTrue(LESSONS)
         for lesson in LESSONS:
             self.assertTrue(list(SITE.glob(f"source/src/*/{lesson}_cu.html")), lesson)
             self.assertTrue(f"lessons/{lesson}.html" in text_of(SITE / "searchindex.js"), lesson)
+
+    def test_a_trace_takes_the_place_of_its_still_picture(self):
+        page = text_of(SITE / "lessons/05_shared_memory.html")
+        self.assertRegex(page, r'<iframe [^>]*src="../traces/\w+.html#kernel=transpose_tiled')
+        self.assertNotRegex(page, r"traces/\w+.svg")
 
     def test_every_lesson_has_a_bookmark_in_the_pdf(self):
         pdf = Path("book/cuda-ladder.pdf").read_bytes()

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import BookError, drift, pdf, project, site
+from . import BookError, drift, pdf, project, site, traces
 
 
 def page_path(file: Path, root: Path) -> Path:
@@ -19,9 +19,15 @@ def page_path(file: Path, root: Path) -> Path:
 
 def run(action: str, root: Path, paths: list[Path]) -> int:
     os.chdir(root)  # every path in a marker, and so in this package, starts here
-    if action in ("check", "refresh"):
-        only = [page_path(file, root) for file in paths]
-        problems = sorted(drift.find_problems(only, refresh=action == "refresh"))
+    if action == "traced-lessons":
+        print(*sorted({trace.lesson for trace in traces.all_asked_for()}), sep="\n")
+        return 0
+    if action not in ("site", "pdf"):
+        only, refresh = [page_path(file, root) for file in paths], action.startswith("refresh")
+        is_of_stills = action.endswith("stills")
+        problems = sorted(
+            drift.update_stills(refresh) if is_of_stills else drift.find_problems(only, refresh)
+        )
         for problem in problems:
             print(f"{problem.path}:{problem.line}: error: {problem.message}", file=sys.stderr)
         return 1 if problems else 0
@@ -38,7 +44,8 @@ def run(action: str, root: Path, paths: list[Path]) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="book", description=__doc__)
     parser.add_argument("root", type=Path, help="the project's folder")
-    parser.add_argument("action", choices=["check", "refresh", "site", "pdf"])
+    actions = ["check", "refresh", "traced-lessons", "check-stills", "refresh-stills"]
+    parser.add_argument("action", choices=[*actions, "site", "pdf"])
     parser.add_argument("paths", nargs="*", type=Path, help="pages, or the folder to build in")
     options = parser.parse_args()
     try:

@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import BookError, charts, diagrams, links, markdown, markers, project, results_page
+from . import (
+    BookError,
+    charts,
+    diagrams,
+    links,
+    markdown,
+    markers,
+    project,
+    results_page,
+    stills,
+    traces,
+)
 from .project import Problem
 from .results import Results
 
@@ -27,14 +38,22 @@ def update_page(page: Path, results: Results, refresh: bool) -> Iterator[Problem
         print(f"refreshed {page}")
 
 
-def update_picture(file: Path, svg: str, refresh: bool) -> Iterator[Problem]:
+def update_picture(file: Path, svg: str, refresh: bool, fix: str = FIX) -> Iterator[Problem]:
     if file.exists() and project.read(file) == svg:
         return
     if refresh:
         project.write(file, svg)
         print(f"drew {file}")
     else:
-        yield Problem(file, 1, f"this picture is missing or has drifted; run {FIX}")
+        yield Problem(file, 1, f"this picture is missing or has drifted; run {fix}")
+
+
+def update_stills(refresh: bool) -> Iterator[Problem]:
+    """Apart from the rest, because it runs the lessons."""
+    for trace in traces.all_asked_for():
+        yield from update_picture(
+            trace.still, stills.still(trace), refresh, "./ladder book --traces"
+        )
 
 
 def charts_shown(pages: list[Path]) -> dict[Path, tuple[Path, int]]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
-from . import markdown, project
+from . import markdown, project, traces
 
 THEME = Path(__file__).parent / "theme"
 IMAGES = {".svg", ".png", ".jpg", ".jpeg", ".gif"}
@@ -51,8 +51,20 @@ class Stage:
         self.add_markdown(project.SUMMARY, Path("SUMMARY.md"))
 
     def add_markdown(self, page: Path, place: Path) -> None:
-        text = markdown.retarget(project.read(page), partial(self.link_target, page, place))
+        frames = [self.add_trace(trace, place) for trace in traces.asked_for(page)]
+        text = markdown.apply(project.read(page), frames)
+        text = markdown.retarget(text, partial(self.link_target, page, place))
         project.write(self.folder / place, text.replace("```cuda\n", "```cpp\n"))
+
+    def add_trace(self, trace: traces.Trace, place: Path) -> markdown.Edit:
+        """The trace itself takes the place of its still picture."""
+        file = Path("traces", trace.still.stem + ".html")
+        project.write(self.folder / file, traces.recorded(trace.lesson, trace.options))
+        url = escape(f"{relative_url(file, place)}#{trace.anchor}")
+        frame = f'<iframe class="trace" loading="lazy" title="{escape(trace.label)}" src="{url}">'
+        # In single quotes, so that it is not taken for a link to one of the project's files.
+        link = f"<a href='{url}'>Open this trace in the whole window</a>"
+        return markdown.Edit(trace.start, trace.end, f"\n{frame}</iframe>\n{link}")
 
     def link_target(self, page: Path, place: Path, link: markdown.Link) -> str:
         file, anchor = project.resolve(page, link)

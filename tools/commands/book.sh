@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# ladder book [--site | --check [PAGE...] | --refresh [PAGE...]]: see docs/book.md.
+# ladder book [--site | --traces | --check [PAGE...] | --refresh [PAGE...]]: see docs/book.md.
 # shellcheck source=tools/common.sh
 source "${BASH_SOURCE%/*}/../common.sh"
 
@@ -39,10 +39,23 @@ need_font() {
   has_font "$1" || stop 77 "the PDF needs the font $1: install the package $2"
 }
 
+# A page's traces come from running its lesson. The tests say where theirs are already built.
+build_traced_lessons() {
+  if [[ -n ${LADDER_PROGRAMS:-} ]]; then return; fi
+  local names lessons
+  names=$(book_tool traced-lessons)
+  mapfile -t lessons <<<"$names"
+  install_for cpu python3-pip
+  check_simulator
+  configure "$builds/cpu" cpu
+  build "$builds/cpu" "${lessons[@]}" || exit 1
+  LADDER_PROGRAMS=$(realpath "$builds/cpu/bin") && export LADDER_PROGRAMS
+}
+
 case ${1:-} in
   --check | --refresh) ;;
-  "" | --site) (($# <= 1)) || stop 2 "book takes one option, so '$2' is one too many" ;;
-  *) stop 2 "unknown option '$1'; book takes --site, --check or --refresh" ;;
+  "" | --site | --traces) (($# <= 1)) || stop 2 "book takes one option, so '$2' is one too many" ;;
+  *) stop 2 "unknown option '$1'; book takes --site, --traces, --check or --refresh" ;;
 esac
 install_missing python3
 python3 -c 'import sys; sys.exit(sys.version_info < (3, 9))' ||
@@ -54,8 +67,15 @@ if [[ ${1:-} == --check || ${1:-} == --refresh ]]; then
   exit
 fi
 
+if [[ ${1:-} == --traces ]]; then
+  build_traced_lessons
+  book_tool refresh-stills
+  exit
+fi
+
 mkdir -p "$builds/book" || stop 2 "cannot write to $builds; set LADDER_BUILD_DIR to a folder that you own"
 need_programs mdbook
+build_traced_lessons
 book_tool site "$builds/book"
 if [[ -z ${1:-} ]]; then
   need_programs pandoc typst

@@ -25,9 +25,12 @@ std::int64_t base_of(const Step& step, const Array& array) {
   return first - std::int64_t((array.range.begin + first) % (bank_count * bank_width));
 }
 
-// Both return by how many sectors or turns the access misses its best.
-std::uint64_t add_sectors(Members& members, const Step& step, const Addresses& addresses,
-                          Address base) {
+// In sectors or in turns. The waste is what the same bytes would not need if they lay better.
+struct Cost {
+  std::uint64_t whole, waste;
+};
+
+Cost add_sectors(Members& members, const Step& step, const Addresses& addresses, Address base) {
   const Lanes lanes = step.lanes & ~step.marked;
   std::map<Address, std::uint32_t> used;  // a bit for each byte of a sector
   for (const int lane : each(lanes)) {
@@ -45,13 +48,11 @@ std::uint64_t add_sectors(Members& members, const Step& step, const Addresses& a
   members.insert(members.end(), {{"sectors", Json::list(sectors)},
                                  {"sector", Json::list(sector_of_lane)},
                                  {"used", counts.global_bytes_used},
-                                 {"fetched", counts.global_sectors * sector_size},
-                                 {"cost", counts.global_sectors},
-                                 {"least", least}});
-  return counts.global_sectors - std::min(least, counts.global_sectors);
+                                 {"fetched", counts.global_sectors * sector_size}});
+  return {counts.global_sectors, counts.global_sectors - std::min(least, counts.global_sectors)};
 }
 
-std::uint64_t add_banks(Members& members, const Step& step, const Addresses& addresses) {
+Cost add_banks(Members& members, const Step& step, const Addresses& addresses) {
   const Lanes lanes = step.lanes & ~step.marked;
   PerLane<int> turns{};
   const Counts counts = count_shared(addresses, lanes, step.size, &turns);
@@ -62,10 +63,8 @@ std::uint64_t add_banks(Members& members, const Step& step, const Addresses& add
   }
   members.insert(members.end(), {{"bank", Json::list(bank)},
                                  {"banksEach", round_up(step.size, bank_width) / bank_width},
-                                 {"turn", Json::list(turn)},
-                                 {"cost", counts.shared_wavefronts},
-                                 {"least", counts.shared_wavefronts - counts.bank_conflicts}});
-  return counts.bank_conflicts;
+                                 {"turn", Json::list(turn)}});
+  return {counts.shared_wavefronts, counts.bank_conflicts};
 }
 
 // ---- The block
@@ -98,6 +97,8 @@ class BlockWriter {
   }
 
  private:
+  using Score = std::tuple<std::uint64_t, int, std::uint64_t>;
+
   const ptx::Statement& statement_at(Site site) const {
     const auto [frame, index] = program_.statement_at(site);
     return frame->routine.body.statements[index];
@@ -132,13 +133,14 @@ class BlockWriter {
     return place_of(branch);
   }
 
-  // Of the steps on one topic, the page opens on the most wasteful, and then the fullest.
-  void propose(const std::string& topic, std::uint64_t waste, const Step& step) {
+  // Of the steps on one topic, the page opens on the most wasteful, then the fullest, then
+  // the costliest.
+  void propose(const std::string& topic, const Step& step, Cost cost) {
     auto& [score, json] = telling_[topic];
-    const std::uint64_t own = waste * 64 + count_lanes(step.lanes);
+    const Score own{cost.waste, count_lanes(step.lanes), cost.whole};
     if (own <= score) return;
     score = own;
-    json = Json::object({{"step", step.number}, {"waste", waste}});
+    json = Json::object({{"step", step.number}, {"waste", cost.waste}});
   }
 
   void add_access(Members& members, const Step& step, std::int64_t base) {
@@ -163,10 +165,11 @@ class BlockWriter {
     const std::string topic =
         (array.is_shared ? "shared-" : "global-") + std::string(kind_names[step.kind]);
     members.emplace_back("topic", topic);
-    propose(topic,
-            array.is_shared ? add_banks(members, step, addresses)
-                            : add_sectors(members, step, addresses, array.range.begin + base),
-            step);
+    const Cost cost = array.is_shared
+                          ? add_banks(members, step, addresses)
+                          : add_sectors(members, step, addresses, array.range.begin + base);
+    members.insert(members.end(), {{"cost", cost.whole}, {"least", cost.whole - cost.waste}});
+    propose(topic, step, cost);
   }
 
   // What many steps have in common is written once.
@@ -181,7 +184,7 @@ class BlockWriter {
       members.insert(members.end(), {{"topic", "split"},
                                      {"jumpsTo", place_after(step.site, target_of(step.site))},
                                      {"goesOnTo", place_after(step.site, step.site + 1)}});
-      propose("split", 0, step);
+      propose("split", step, {});
     }
     const Json shape = Json::object(members);
     const auto [entry, is_new] = shape_numbers_.try_emplace(shape.text(), shapes_.size());
@@ -232,7 +235,7 @@ class BlockWriter {
   std::map<Site, Json> places_;
   std::vector<Json> shapes_;
   std::unordered_map<std::string, std::size_t> shape_numbers_;
-  std::map<std::string, std::pair<std::uint64_t, Json>> telling_;
+  std::map<std::string, std::pair<Score, Json>> telling_;
   std::vector<int> next_column_;
   std::vector<std::uint32_t> next_in_warp_;
   std::map<std::pair<Site, std::uint32_t>, int> barrier_columns_;

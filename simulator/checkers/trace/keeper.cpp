@@ -12,8 +12,9 @@ constexpr std::size_t bytes_besides_steps = 2048;  // with a share of its launch
 constexpr std::uint32_t steps_near_finding = 100;
 constexpr std::int64_t widest_access = 16;
 
+// Only an access is recorded before its fault is found. Any other step here is an earlier pass.
 bool is_by(const Step& step, const Party& party, std::int64_t slack) {
-  if (step.site != party.site) return false;
+  if (step.site != party.site || (step.offsets.empty() && step.spans.empty())) return false;
   const auto holds = [&](std::int64_t offset, std::int64_t size) {
     const auto byte = std::int64_t(party.byte.value_or(offset));
     return byte > offset - slack && byte < offset + size;
@@ -24,7 +25,7 @@ bool is_by(const Step& step, const Party& party, std::int64_t slack) {
   }
   const int lane = party.thread % warp_size;
   return step.warp == party.thread / warp_size && step.lanes & only_lane(lane) &&
-         (step.offsets.empty() || holds(step.offsets[lane], step.size));
+         holds(step.offsets[lane], step.size);
 }
 
 }  // namespace
@@ -92,6 +93,7 @@ BlockHandle Keeper::find_block(const Party& party) const {
   if (found) return found;
   for (const Sample& sample : samples_) look_at(sample.block);
   for (const auto& [block, bytes] : latest_) look_at(block);
+  for (const auto& pinned : pinned_) look_at(pinned.lock());
   if (found) return found;
   found = std::make_shared<BlockTrace>(
       launch ? launch : std::make_shared<LaunchTrace>(*party.launch), party.block);
@@ -100,7 +102,12 @@ BlockHandle Keeper::find_block(const Party& party) const {
 }
 
 Witness Keeper::pin(const Party& party) {
+  const auto is_gone = [](const auto& pinned) { return pinned.expired(); };
+  pinned_.erase(std::remove_if(pinned_.begin(), pinned_.end(), is_gone), pinned_.end());
   const BlockHandle block = find_block(party);
+  const auto is_this = [&](const auto& pinned) { return pinned.lock() == block; };
+  if (std::none_of(pinned_.begin(), pinned_.end(), is_this)) pinned_.push_back(block);
+
   const int lane = party.thread % warp_size;
   const auto search = [&](std::int64_t slack) {
     return std::find_if(block->steps.rbegin(), block->steps.rend(),

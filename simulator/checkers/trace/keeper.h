@@ -54,6 +54,7 @@ class Keeper {
   std::deque<std::pair<BlockHandle, std::size_t>> latest_;  // with the memory that each takes
   std::size_t latest_bytes_ = 0;
   std::vector<Sample> samples_;
+  std::vector<std::weak_ptr<BlockTrace>> pinned_;  // which their findings own
 };
 
 }  // namespace cudasim::trace

@@ -62,6 +62,7 @@ Step& BlockTrace::add(Step step) {
 }
 
 Step* BlockTrace::find(std::uint32_t number) {
+  if (!steps.empty() && steps.back().number == number) return &steps.back();
   const auto found = std::partition_point(steps.begin(), steps.end(),
                                           [=](const Step& step) { return step.number < number; });
   return found != steps.end() && found->number == number ? &*found : nullptr;
