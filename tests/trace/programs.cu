@@ -54,6 +54,11 @@ __global__ void gather_for_long(int* data, int count, int passes) {
   if (threadIdx.x == 255) data[count] = sum;  // too far
 }
 
+__global__ void overflow_stack(int* out) {
+  volatile int local[300000];
+  local[*out] = 1;
+}
+
 int main(int, char** argv) {
   const std::string run = argv[1];
   if (run == "transpose") transpose<<<1, dim3(32, 32)>>>(zeros<float>(1024), zeros<float>(1024));
@@ -62,6 +67,7 @@ int main(int, char** argv) {
   if (run == "far_blocks") race_of_blocks<<<40000, 32>>>(zeros(32 * 40000), 50);
   if (run == "overrun") store<<<1, 32>>>(zeros(30), 1);
   if (run == "deadlock") wait_for_ever<<<1, 32>>>(zeros(1));
+  if (run == "stack") overflow_stack<<<1, 1>>>(zeros(1));
   if (run == "copy") copy_in_background<<<1, 32>>>(zeros(32), zeros(32));
   if (run == "long") gather_for_long<<<1, 256>>>(zeros(1 << 16), 1 << 16, 20000);
   if (run == "crash") {

@@ -42,7 +42,8 @@ void Tracer::on_block_start(Block& block) {
 }
 
 void Tracer::on_block_exit(Block& block) {
-  recorder_of(block).finish();
+  // A launch may fail before its block has started.
+  if (Recorder* recorder = block.part_if_made<Recorder>()) recorder->finish();
   run_.keeper.end_block(block.serial);
 }
 

@@ -159,7 +159,7 @@ export function leftOutWords(block) {
       `${counted(run.deedCount, "task")} and waits. The costs beside the source count all blocks.`,
   ];
   if (block && !block.isComplete) {
-    parts.push("This block ended long before its finding, so only its part in that is known.");
+    parts.push("Of this block, only its part in the finding was kept.");
   } else if (block && block.steps.length < block.stepsTaken) {
     parts.push(
       `This block shows ${block.steps.length.toLocaleString("en")} of its ` +
