@@ -74,9 +74,8 @@ class Recording(unittest.TestCase):
             self.assertEqual(first["number"] in second["after"], has_edge)
 
     def test_a_program_that_stops_badly_has_its_page(self):
-        for run, kind in dict(
-            deadlock="deadlock", crash="out-of-bounds", stack="out-of-bounds"
-        ).items():
+        kinds = {"deadlock": "deadlock", "crash": "out-of-bounds", "stack": "out-of-bounds"}
+        for run, kind in kinds.items():
             traced = trace_run(run)
             self.assertEqual(traced.status, 1)
             self.assertEqual(traced.data["findings"][0]["kind"], kind)
