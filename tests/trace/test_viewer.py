@@ -81,7 +81,7 @@ class Viewer(unittest.TestCase):
         )
         expected = [
             rf"line {line_of('conflicts')}, warp 0 reads tile .* bank 0.* 32 turns",
-            rf"line {line_of('scatters')}, warp 0 splits",
+            rf"line {line_of('scatters')}, warp 0 splits.* 8 lanes to the rest of this line",
             rf"line {line_of('conflicts')}, warp 0 reads",
             rf"line {line_of('conflicts')}, warp 1 reads .* bank 1",
             "warp 1 passes a barrier",

@@ -97,6 +97,7 @@ class BlockWriter {
   }
 
  private:
+  static constexpr int furthest_look = 200;  // in instructions
   using Score = std::tuple<std::uint64_t, int, std::uint64_t>;
 
   const ptx::Statement& statement_at(Site site) const {
@@ -114,21 +115,24 @@ class BlockWriter {
     return program_.statement_at(branch).first->first_site + statement_at(branch).operands[0].index;
   }
 
-  // The first line after a branch, other than its own.
-  Json place_after(Site branch, Site next) {
+  Site past_jumps(Site site) const {
+    for (int jumps = 0; jumps < furthest_look; ++jumps) {
+      if (statement_at(site).name() != "bra" || statement_at(site).guard) break;
+      site = target_of(site);
+    }
+    return site;
+  }
+
+  // The first line that one side of a branch comes to. That is the branch's own only if the side
+  // meets the other, or branches again, before it has left that line.
+  Json place_after(Site branch, Site side, Site other_side) {
     const Frame& frame = *program_.statement_at(branch).first;
     const Site end = frame.first_site + Site(frame.routine.code.size());
-    for (int tries = 0; tries < 64 && next < end; ++tries) {
-      const ptx::Statement& statement = statement_at(next);
-      if (statement.name() == "bra" && statement.guard) break;
-      if (statement.name() == "bra") {
-        next = target_of(next);
-      } else if (program_.lines_at(next).empty() ||
-                 place_of(next).text() == place_of(branch).text()) {
-        ++next;
-      } else {
-        return place_of(next);
-      }
+    for (int tries = 0; tries < furthest_look && side < end; ++tries, ++side) {
+      side = past_jumps(side);
+      if (side == past_jumps(other_side) || statement_at(side).name() == "bra") break;
+      if (!program_.lines_at(side).empty() && place_of(side).text() != place_of(branch).text())
+        return place_of(side);
     }
     return place_of(branch);
   }
@@ -181,9 +185,10 @@ class BlockWriter {
                     {"marked", step.marked}};
     if (base) add_access(members, step, *base);
     if (step.kind == Step::split) {
+      const Site target = target_of(step.site), next = step.site + 1;
       members.insert(members.end(), {{"topic", "split"},
-                                     {"jumpsTo", place_after(step.site, target_of(step.site))},
-                                     {"goesOnTo", place_after(step.site, step.site + 1)}});
+                                     {"jumpsTo", place_after(step.site, target, next)},
+                                     {"goesOnTo", place_after(step.site, next, target)}});
       propose("split", step, {});
     }
     const Json shape = Json::object(members);

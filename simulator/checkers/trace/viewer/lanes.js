@@ -2,7 +2,15 @@
 
 import { caption, html, rectangle, segment, svg } from "./dom.js";
 import { arrayOf, everyLane, hasBit, lanesIn, launchOf, sourceLines, wasteOf } from "./run.js";
-import { arrayName, costName, counted, placeName, strideOf, warpName } from "./words.js";
+import {
+  arrayName,
+  costName,
+  counted,
+  placeName,
+  sidesOfSplit,
+  strideOf,
+  warpName,
+} from "./words.js";
 
 const pitch = 13;
 const margin = 44;
@@ -109,13 +117,11 @@ function drawOverrun(step) {
 }
 
 /** @type {(step: Step) => Drawing} */
-function drawSplit({ lanes, marked, place, jumpsTo = place, goesOnTo = place }) {
-  /** @type {(y: number, mask: number, to: Place) => SVGElement[]} */
-  const path = (y, mask, to) => [
-    caption(margin, y, `These go on to line ${to[1]}`, "left"),
-    ...numberedRow(y + 9, "", (lane) => (hasBit(mask, lane) ? "soft" : "idle")),
-  ];
-  const parts = [...path(40, lanes & ~marked, goesOnTo), ...path(84, marked, jumpsTo)];
+function drawSplit(step) {
+  const parts = sidesOfSplit(step).flatMap(({ mask, to }, side) => [
+    caption(margin, 40 + 44 * side, `These go on to ${to}`, "left"),
+    ...numberedRow(49 + 44 * side, "", (lane) => (hasBit(mask, lane) ? "soft" : "idle")),
+  ]);
   return { parts, height: 114, key: "Dotted lanes are idle." };
 }
 

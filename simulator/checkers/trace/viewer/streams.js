@@ -8,7 +8,7 @@ const deedWidth = 96;
 const deedPitch = deedWidth + 18;
 const deedHeight = 30;
 const streamHeight = 46;
-const columnsBefore = 6;
+const columnsBefore = 4;
 const columnsAfter = 12;
 const mostDeeds = 150;
 

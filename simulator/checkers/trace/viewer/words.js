@@ -1,6 +1,15 @@
 // Says in plain words what a step does.
 
-import { arrayOf, isShared, lanesIn, launchOf, run, stepNumbered, wasteOf } from "./run.js";
+import {
+  arrayOf,
+  isSamePlace,
+  isShared,
+  lanesIn,
+  launchOf,
+  run,
+  stepNumbered,
+  wasteOf,
+} from "./run.js";
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) =>
@@ -86,12 +95,22 @@ function accessWords(step) {
   return step.landed === undefined ? `${words} No wait of this block covers it.` : words;
 }
 
+/** The lanes on each side of a branch, and where they go. */
+export function sidesOfSplit(/** @type {Step} */ { lanes, marked, place, jumpsTo, goesOnTo }) {
+  const whither = (to = place) =>
+    isSamePlace(to, place) ? "the rest of this line" : `line ${to[1]}`;
+  return [
+    { mask: lanes & ~marked, to: whither(goesOnTo) },
+    { mask: marked, to: whither(jumpsTo) },
+  ];
+}
+
 /** @type {(step: Step) => string} */
-function splitWords({ lanes, marked, place, jumpsTo = place, goesOnTo = place }) {
-  /** @type {(mask: number, to: Place) => string} */
-  const part = (mask, to) => `${counted(lanesIn(mask).length, "lane")} on to line ${to[1]}`;
-  const parts = `${part(lanes & ~marked, goesOnTo)} and ${part(marked, jumpsTo)}`;
-  return `splits: it sends ${parts}. Each part is idle while the other runs.`;
+function splitWords(step) {
+  const sides = sidesOfSplit(step).map(
+    ({ mask, to }) => `${counted(lanesIn(mask).length, "lane")} to ${to}`,
+  );
+  return `splits: it sends ${sides.join(", and ")}. Each part is idle while the other runs.`;
 }
 
 /** @type {(step: Step) => string} */
