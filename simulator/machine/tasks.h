@@ -40,6 +40,8 @@ struct Task : std::enable_shared_from_this<Task> {
     Address stream = 0;              // its handle
     std::uint64_t graph_launch = 0;  // counted from 1
     const Task* parent = nullptr;    // only compared, since it may be gone
+    bool is_tail = false;
+    bool is_captured = false;
     bool is_from_pageable_memory = false;
   };
 

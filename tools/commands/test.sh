@@ -11,7 +11,8 @@ case $* in
   *) stop 2 "test takes only --full, not '$*'" ;;
 esac
 
-packages=(libgtest-dev libpng-dev libjpeg-dev libsndfile1-dev nlohmann-json3-dev python3 git)
+packages=(libgtest-dev libpng-dev libjpeg-dev libsndfile1-dev nlohmann-json3-dev libcli11-dev libarchive-dev
+  python3 git)
 backends=(cpu)
 if ! has_nvcc; then
   say "no CUDA toolkit: testing on the simulator only"
