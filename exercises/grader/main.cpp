@@ -40,6 +40,10 @@ class Sitting {
 
   bool passes() {
     tell({Kind::plan, "", double(cases_.size())});
+    if (const size_t only = request_.first_case; request_.is_for_trace) {
+      tell({Kind::case_started, cases_.at(only).name, double(only)});
+      return run(only).passed();
+    }
     for (size_t i = request_.first_case; i < cases_.size() && goes_on(); ++i) run_case(i);
     if (!on_simulator()) return !has_failed_;
     if (goes_on()) check_conduct();

@@ -21,6 +21,7 @@ struct Request {
   std::uint64_t key = 0;
   bool goes_on = false;          // after a case that fails, for partial credit
   std::uint32_t first_case = 0;  // to go on in a new process, after a case that ended the last one
+  bool is_for_trace = false;     // runs `first_case` once, and nothing else
 };
 
 enum class Kind : std::uint32_t {

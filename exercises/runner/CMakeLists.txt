@@ -21,7 +21,7 @@ endfunction()
 runner_add_unit(json catalogue.cpp class/gradescope.cpp)
 runner_add_unit(learner learner.cpp machine.cpp process.cpp sheets.cpp terminal.cpp workspace.cpp
                 judge/answer.cpp judge/compiling.cpp judge/examining.cpp judge/judge.cpp
-                judge/report.cpp judge/verdict.cpp)
+                judge/report.cpp judge/tracing.cpp judge/verdict.cpp)
 runner_add_unit(class class/archive.cpp class/csv.cpp class/grade.cpp class/gradebook.cpp
                 class/names.cpp class/roster.cpp class/submissions.cpp)
 set_target_properties(runner_parts PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "runner/judge/report.hpp"
+#include "runner/judge/tracing.hpp"
 #include "runner/terminal.hpp"
 
 namespace runner {
@@ -90,7 +91,7 @@ void Learner::progress() const {
        (next ? " ./ladder start goes on with " + label_of(*next) + ".\n" : "\n"));
 }
 
-Status Learner::check(std::string name, std::string file) {
+Status Learner::check(std::string name, std::string file, const std::optional<std::string>& trace) {
   // A path in place of a name is the file to grade, and a file's name may tell its exercise.
   if (file.empty() && ends_with(name, ".cu") && (contains(name, "/") || is_taken(name))) {
     std::swap(name, file);
@@ -107,10 +108,17 @@ Status Learner::check(std::string name, std::string file) {
   } else if (!ends_with(lower_case(file), ".cu")) {
     throw BadInput("'" + file + "' is not a .cu file");
   }
+  if (trace) check_trace_path(*trace, file);
 
   say("grading " + file + " as " + exercise.name);
   machine_.prepare({&exercise});
-  const Result result = grade(exercise, file);
+  const Verdict verdict = grade(exercise, file);
+  const Result result = verdict.result();
+  if (trace) {
+    show(write_trace(machine_, exercise, verdict, *trace));
+  } else if (result == Result::fail && case_to_trace(verdict)) {
+    show("To watch it run, warp by warp, add --trace run.html\n");
+  }
   if (!is_same_place(file, workspace_.answer(exercise))) return status_of(result);
   if (result == Result::pass) {
     show("Next: ./ladder solution " + exercise.name + " to compare, or ./ladder start to go on.\n");
@@ -142,7 +150,7 @@ bool Learner::watch_until_passed(const Exercise& exercise) {
     show_rule("grading " + short_path(file));
     Result result = Result::fail;
     try {
-      result = grade(exercise, short_path(file));
+      result = grade(exercise, short_path(file)).result();
     } catch (const UnreadableAnswer& error) {
       say(error.what());
     }
@@ -154,16 +162,16 @@ bool Learner::watch_until_passed(const Exercise& exercise) {
   }
 }
 
-Result Learner::grade(const Exercise& exercise, const std::string& file) const {
+Verdict Learner::grade(const Exercise& exercise, const std::string& file) const {
   const Answer answer(file, file);
   machine_.prepare_headers({file});
-  const Verdict verdict = judge(machine_, exercise, answer, Extent::to_first_failure,
-                                [](const Verdict& so_far) { show(report_of_last_stage(so_far)); });
+  Verdict verdict = judge(machine_, exercise, answer, Extent::to_first_failure,
+                          [](const Verdict& so_far) { show(report_of_last_stage(so_far)); });
   show(closing_remark(verdict));
   if (verdict.result() == Result::pass && is_same_place(file, workspace_.answer(exercise))) {
     workspace_.record_pass(exercise, answer.bytes(), verdict.medal());
   }
-  return verdict.result();
+  return verdict;
 }
 
 const Exercise& Learner::named_or_current(const std::string& name) const {

@@ -17,7 +17,7 @@ class Learner {
   void hint(const std::string& name) const;
   void solution(const std::string& name) const;
   void progress() const;
-  Status check(std::string name, std::string file);
+  Status check(std::string name, std::string file, const std::optional<std::string>& trace);
   Status watch(const std::string& name);
 
  private:
@@ -30,7 +30,7 @@ class Learner {
   void begin(const Exercise& exercise) const;
   std::string state_of(const Exercise& exercise) const;
   // Shows the report, and records a pass if the file is the learner's own answer.
-  Result grade(const Exercise& exercise, const std::string& file) const;
+  Verdict grade(const Exercise& exercise, const std::string& file) const;
   // False if it cannot be graded here.
   bool watch_until_passed(const Exercise& exercise);
 

@@ -16,6 +16,7 @@ namespace {
 
 struct Options {
   std::string command, name, file, place, package;
+  std::optional<std::string> trace;
   Choice choice;
   GradingRequest grading;
   bool only_checks = false;
@@ -38,7 +39,10 @@ Options parse(int argc, char** argv) {
   };
 
   for (const char* name : {"start", "hint", "solution"}) with_name(command(name));
-  with_choice(with_name(command("check")))->add_option("--file", options.file);
+  CLI::App* check = with_choice(with_name(command("check")));
+  check->add_option("--file", options.file);
+  check->add_option_function<std::string>("--trace",
+                                          [&](const std::string& page) { options.trace = page; });
   with_choice(with_name(command("watch")));
   command("progress");
 
@@ -72,6 +76,8 @@ Options parse(int argc, char** argv) {
                        ? "unknown option " + extra[0] + "; ./ladder help lists them"
                        : options.command + " takes one exercise, and '" + extra[0] + "' is more");
   }
+  if (options.trace && options.choice.gpu_only)
+    throw BadInput("--trace does not go with --gpu-only");
   return options;
 }
 
@@ -107,7 +113,7 @@ Status run(const Options& options) {
   Machine machine(catalogue, options.choice);
   Learner learner(machine, environment("LADDER_WORK_DIR"));
 
-  if (command == "check") return learner.check(options.name, options.file);
+  if (command == "check") return learner.check(options.name, options.file, options.trace);
   if (command == "watch") return learner.watch(options.name);
   if (command == "judge") return judge_in_one_place(catalogue, options);
   if (command == "start") learner.start(options.name);

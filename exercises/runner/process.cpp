@@ -80,8 +80,8 @@ std::vector<char*> as_c_strings(const Words& words) {
 
 Words environment_for(const Job& job) {
   Words settings = {"TMPDIR=" + job.folder.string(), "CUDASIM_QUIET=1", "LC_MESSAGES=C"};
-  const Words not_inherited = {"TMPDIR", "CUDASIM_QUIET", "LC_MESSAGES", "CUDASIM_DEVICES",
-                               "CUDASIM_REVERSE"};
+  const Words not_inherited = {"TMPDIR",          "CUDASIM_QUIET",   "LC_MESSAGES",
+                               "CUDASIM_DEVICES", "CUDASIM_REVERSE", "CUDASIM_TRACE"};
   for (char** next = environ; *next; ++next) {
     const std::string setting = *next;
     if (!is_among(setting.substr(0, setting.find('=')), not_inherited)) settings.push_back(setting);

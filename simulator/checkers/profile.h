@@ -22,7 +22,7 @@ class Profiler : public Listener {
    private:
     friend Profiler;
     Profiler& profiler_;
-    Traffic traffic_;
+    RequestSum traffic_;
   };
 
   explicit Profiler(Machine& machine);

@@ -98,19 +98,19 @@ Counts count_request(const Access& access) {
   return counts;
 }
 
-void Traffic::add(const Access& access, const Counts& counts) {
+void RequestSum::add(const Access& access, const Counts& counts) {
   AtSite& at = by_site_[access.site];
   if (!at.launch) at.launch = access.warp.block.grid.record;
   at.counts += counts;
 }
 
-Counts Traffic::total() const {
+Counts RequestSum::total() const {
   Counts total;
   for (const auto& [site, at] : by_site_) total += at.counts;
   return total;
 }
 
-std::map<SourceLine, Counts> Traffic::by_line() const {
+std::map<SourceLine, Counts> RequestSum::by_line() const {
   std::map<SourceLine, Counts> lines;
   for (const auto& [site, at] : by_site_)
     lines[at.launch->location_of(site).resolve()] += at.counts;

@@ -25,7 +25,7 @@ Counts count_shared(const Addresses& addresses, Lanes lanes, std::size_t width,
 Counts count_request(const Access& access);
 
 // The sum of many requests.
-class Traffic {
+class RequestSum {
  public:
   void add(const Access& access, const Counts& counts);
 

@@ -37,7 +37,7 @@ if(ladder_backend STREQUAL "gpu")
   return()
 endif()
 
-foreach(script commands answer_files unruly_answers class private moved readme)
+foreach(script commands answer_files unruly_answers class private moved readme traced)
   ladder_add_runner_test(${script} MUST_RUN)
 endforeach()
 # It changes the catalogue that the others read, and puts it back.

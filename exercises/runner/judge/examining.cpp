@@ -9,6 +9,8 @@ namespace {
 
 namespace protocol = grader::protocol;
 
+constexpr double slowdown_of_tracing = 3;
+
 std::uint64_t random_key() {
   std::random_device device;
   return std::uint64_t{device()} << 32 | device();
@@ -20,9 +22,10 @@ class Sitting {
   Sitting(const Answer& answer, Stage& stage) : answer_(answer), stage_(stage) {}
 
   // Returns the case to go on with in another process, if there is a point in that.
-  std::optional<size_t> run(const fs::path& program, Extent extent, size_t first_case) {
+  std::optional<size_t> run(const fs::path& program, Extent extent, size_t first_case,
+                            const fs::path& trace = {}) {
     const protocol::Request request{key_, extent == Extent::every_case,
-                                    static_cast<std::uint32_t>(first_case)};
+                                    static_cast<std::uint32_t>(first_case), !trace.empty()};
     const Channel channel{protocol::channel,
                           std::string(reinterpret_cast<const char*>(&request), sizeof request),
                           [&](const std::string& packet) { return take_packet(packet); }};
@@ -30,8 +33,12 @@ class Sitting {
       step().printed.add(answer_.with_own_names(line));
     };
     stage_.steps.emplace_back();  // for what happens before main()
-    const Ending ending =
-        supervise({{program}, answer_.scratch_folder(), seconds_for_a_case(), take_line, channel});
+    Job job{{program}, answer_.scratch_folder(), seconds_for_a_case(), take_line, channel};
+    if (request.is_for_trace) {
+      job.command = {"env", "CUDASIM_TRACE=" + trace.string(), program};
+      job.seconds *= slowdown_of_tracing;
+    }
+    const Ending ending = supervise(job);
 
     // Once a case is wrong, the grader only looks for the cause. It may crash at that.
     const bool ends_well = passed_ && (!*passed_ || ending.succeeded());
@@ -122,6 +129,11 @@ void examine(const fs::path& program, const Answer& answer, Extent extent, Stage
   for (std::optional<size_t> next_case = 0; next_case;) {
     next_case = Sitting(answer, stage).run(program, extent, *next_case);
   }
+}
+
+void trace_case(const fs::path& program, const Answer& answer, size_t number, const fs::path& page,
+                Stage& stage) {
+  Sitting(answer, stage).run(program, Extent::to_first_failure, number, page);
 }
 
 }  // namespace runner

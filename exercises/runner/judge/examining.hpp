@@ -15,4 +15,8 @@ double seconds_for_a_case();
 // Sets the stage's cases and steps, and its obstacle or refusal if there is one.
 void examine(const fs::path& program, const Answer& answer, Extent extent, Stage& stage);
 
+// Runs only that case, and has the simulator write its trace.
+void trace_case(const fs::path& program, const Answer& answer, size_t number, const fs::path& page,
+                Stage& stage);
+
 }  // namespace runner

@@ -23,7 +23,7 @@ struct Report {
 struct Run {
   Keeper keeper;
   HostOrder host;
-  Traffic traffic;
+  RequestSum traffic;
   std::vector<Report> reports;
   std::uint64_t reports_left_out = 0;
 };

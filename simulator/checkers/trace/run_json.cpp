@@ -39,7 +39,7 @@ class Ration {
   std::vector<Json> items_;
 };
 
-Json costs_json(const Traffic& traffic, Sources& sources, std::size_t most_bytes) {
+Json costs_json(const RequestSum& traffic, Sources& sources, std::size_t most_bytes) {
   Ration lines(most_bytes);
   for (const auto& [line, counts] : traffic.by_line()) {
     if (counts.global_requests + counts.shared_requests == 0) continue;

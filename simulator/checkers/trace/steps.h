@@ -24,7 +24,7 @@ struct LaunchTrace {
   std::uint64_t number = 0;  // counted from 1, or 0 if the launch had been forgotten
   const Kernel* kernel = nullptr;
   std::vector<Array> arrays;
-  Traffic traffic;
+  RequestSum traffic;
 
  private:
   std::map<std::pair<Address, int>, int> numbers_;
