@@ -80,12 +80,12 @@ class Viewer(unittest.TestCase):
                return [sentences, before, after, texts("#arrays td")[5]];""",
         )
         expected = [
-            rf"line {line_of('conflicts')}, warp 0 reads tile .* bank 0.* 32 turns",
+            rf"line {line_of('conflicts')}, warp 0 reads `tile` .* bank 0.* 32 turns",
             rf"line {line_of('scatters')}, warp 0 splits.* 8 lanes to the rest of this line",
             rf"line {line_of('conflicts')}, warp 0 reads",
             rf"line {line_of('conflicts')}, warp 1 reads .* bank 1",
             "warp 1 passes a barrier",
-            rf"line {line_of('fills')}, warp 1 writes tile.* 1 turn",
+            rf"line {line_of('fills')}, warp 1 writes `tile`.* 1 turn",
         ]
         for sentence, pattern in zip(sentences, expected):
             self.assertRegex(sentence, pattern)
@@ -94,14 +94,15 @@ class Viewer(unittest.TestCase):
         self.assertEqual(writer, "t5")
 
     def test_a_race_opens_with_both_lines_and_the_place_of_its_barrier(self):
-        lines, figures, above_gap = visit(
+        lines, figures, below_gap, sentence = visit(
             trace_run("reverse"),
             """return [texts(".faulty .number"), texts("#pictures code"),
-                       all(".missing")[0].previousSibling.firstChild.textContent];""",
+                       all(".missing")[0].nextSibling.firstChild.textContent, text("#sentence")];""",
         )
         self.assertEqual(lines, [str(line_of("first side")), str(line_of("second side"))])
         self.assertEqual([code.split("// ")[1] for code in figures], ["first side", "second side"])
-        self.assertEqual(above_gap, lines[0])
+        self.assertEqual(below_gap, lines[1])
+        self.assertIn(f"barrier belongs after line {lines[0]} and before line {lines[1]}", sentence)
 
     def test_a_race_of_streams_shows_the_missing_event(self):
         rings, words = visit(

@@ -24,8 +24,8 @@ export function gapOf(finding) {
   const [later, earlier] = finding?.kind === "race" ? finding.sides.map(stepOfSide) : [];
   if (!later || !earlier || later.block !== earlier.block) return undefined;
   if (earlier.agent) {
-    const words = `A wait for the ${earlier.agent} of line ${earlier.place[1]} belongs before this line.`;
-    return { words, place: later.place, before: later };
+    const words = `A wait for the ${earlier.agent} of line ${earlier.place[1]} belongs before line ${later.place[1]}.`;
+    return { words, before: later };
   }
   // What else such a race may lack, the finding's own words say.
   if (!finding?.text.includes("Put __syncthreads()")) return undefined;
@@ -35,12 +35,11 @@ export function gapOf(finding) {
   if (isSamePlace(first.place, second.place)) {
     if (first.pass === second.pass) return undefined;
     const words = "If each pass needs the one before, a barrier belongs between the passes.";
-    return { words, place: second.place, before: second };
+    return { words, before: second };
   }
   const next = to > from ? `line ${to}` : `the loop comes back to line ${to}`;
   return {
     words: `A barrier belongs after line ${from} and before ${next}, where every thread reaches it.`,
-    place: [first.place[0], from + 1],
     before: second,
   };
 }

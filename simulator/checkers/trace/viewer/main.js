@@ -66,7 +66,7 @@ function showPickers() {
 }
 
 /** A finding's step has its other side beside it, and any other its like in the compared launch. */
-function showStep() {
+function showStep(/** @type {Gap | undefined} */ gap) {
   const { step, finding, versus } = view;
   const sides = finding?.sides ?? [];
   const isSide = step && sides.some((side) => stepOfSide(side) === step);
@@ -83,11 +83,8 @@ function showStep() {
   const [first, second] = isSide && finding?.kind === "race" ? sides.map(stepOfSide) : [];
   const sentence = byId("sentence");
   if (first && second) {
-    sentence.textContent = raceWords(
-      first,
-      second,
-      sides.map(({ lane }) => lane),
-    );
+    const lanes = sides.map(({ lane }) => lane);
+    sentence.textContent = `${raceWords(first, second, lanes)} ${gap?.words ?? ""}`;
   } else if (step) {
     sentence.textContent = sentenceOf(step) + (like ? comparisonWith(like) : "");
   } else if (view.block) {
@@ -102,7 +99,7 @@ function show() {
   const gap = gapOf(view.finding);
   showPickers();
   showFindings(view, openFinding);
-  showStep();
+  showStep(gap);
   showSource(view, gap, goToStep);
   showWarps(view, gap, goToStep);
   showShared(view.step);

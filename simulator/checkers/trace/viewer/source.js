@@ -68,7 +68,7 @@ export function showSource(view, gap, goTo) {
         "faulty",
         faulty.some((other) => isSamePlace(other, place)),
       );
-      if (!gap || !isSamePlace(gap.place, place)) return [row];
+      if (!gap || !isSamePlace(gap.before.place, place)) return [row];
       return [html("tr", { class: "missing" }, html("td", { colspan: 3 }, gap.words)), row];
     });
 

@@ -168,8 +168,6 @@ interface View {
 /** Where a barrier or a wait belongs. */
 interface Gap {
   words: string;
-  /** It is shown above this line. */
-  place: Place;
   before: Step;
 }
 
