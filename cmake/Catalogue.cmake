@@ -3,7 +3,7 @@
 # docs/kit.md and CONTRIBUTING.md describe the lines.
 
 # The lines "- FACT: ..." that an exercise.md may have under its title.
-set(ladder_exercise_facts Sort Needs Flags Links)
+set(ladder_exercise_facts Sort Needs Flags Links Ladder After)
 set(LADDER_EXERCISES "" CACHE PATH "A folder of your own exercises, to add to the course's")
 
 # A folder name may hold the characters that a glob gives meaning to.
@@ -25,7 +25,7 @@ endfunction()
 # Moves a word such as sm_75 out of `needs`, into `least_sm`.
 macro(ladder_split_off_least_sm)
   set(least_sm 50)
-  if(needs MATCHES "sm_([0-9]+)")
+  if(needs MATCHES "sm_(90a|[0-9]+)")
     set(least_sm ${CMAKE_MATCH_1})
     list(FILTER needs EXCLUDE REGEX "^sm_")
   endif()
@@ -99,7 +99,8 @@ function(ladder_json_member object key value)
 endfunction()
 
 # Reads FOLDER/exercise.md. Sets `fault` to what is wrong with it, or else for the exercise NAME:
-#   NAME_folder, NAME_flags, NAME_needs, NAME_least_sm   as for a lesson
+#   NAME_folder, _flags, _links, _needs, _least_sm       as for a lesson
+#   NAME_starter                                         its own, or the solution that it comes after
 #   NAME_Sort, and so on                                 the words of each fact
 #   NAME_entry                                           all that it says, as members of a JSON object
 function(ladder_read_exercise folder number name)
@@ -123,7 +124,19 @@ function(ladder_read_exercise folder number name)
   elseif(NOT head MATCHES "- Sort: (write the kernel|find the bug|make it fast) *\n")
     set(fault "needs a line '- Sort: write the kernel', or 'find the bug' or 'make it fast'" PARENT_SCOPE)
     return()
-  elseif(NOT EXISTS "${folder}/starter.cu" OR NOT EXISTS "${folder}/grader.cpp")
+  endif()
+
+  # A package for Gradescope has no solutions, so there a rung has a starter.cu like any other.
+  set(starter "${folder}/starter.cu")
+  ladder_head_words("${head}" After below)
+  if(below AND NOT EXISTS "${starter}")
+    set(starter "${${below}_folder}/solution.cu")
+    if(NOT below IN_LIST ladder_exercises OR NOT EXISTS "${starter}")
+      set(fault "comes after '${below}', which is no earlier exercise with a solution.cu" PARENT_SCOPE)
+      return()
+    endif()
+  endif()
+  if(NOT EXISTS "${starter}" OR NOT EXISTS "${folder}/grader.cpp")
     set(fault "needs a starter.cu and a grader.cpp beside it" PARENT_SCOPE)
     return()
   endif()
@@ -136,8 +149,14 @@ function(ladder_read_exercise folder number name)
     ladder_json_member(facts ${fact} "${words}")
   endforeach()
   set(flags "${Flags}")
+  set(links "")
+  if("-lcuda" IN_LIST flags)
+    list(REMOVE_ITEM flags -lcuda)
+    set(links cuda)
+  endif()
   set(needs "${Needs}")
   ladder_split_off_least_sm()
+  string(REGEX MATCH "[0-9]+" least_number ${least_sm})
 
   set(lesson "")
   set(lesson_title "")
@@ -147,12 +166,12 @@ function(ladder_read_exercise folder number name)
     set(lesson_title "${${lesson}_title}")
   endif()
 
-  set(entry "\"facts\": {${facts}}, \"least_sm\": ${least_sm}")
-  foreach(key name number folder title text lesson lesson_title)
+  set(entry "\"facts\": {${facts}}, \"least_sm\": ${least_number}")
+  foreach(key name number folder starter title text lesson lesson_title)
     ladder_json(value "${${key}}")
     ladder_json_member(entry ${key} "${value}")
   endforeach()
-  foreach(result folder flags needs least_sm entry)
+  foreach(result folder starter flags links needs least_sm entry)
     set(${name}_${result} "${${result}}" PARENT_SCOPE)
   endforeach()
 endfunction()
@@ -165,7 +184,12 @@ macro(ladder_read_exercises)
     ladder_escape_glob("${LADDER_EXERCISES}" private)
     list(APPEND patterns "${private}/*/exercise.md" "${private}/*/*/exercise.md")
   endif()
-  file(GLOB pages CONFIGURE_DEPENDS ${patterns})
+  # The course's come first, so that a teacher's may come after any of them.
+  set(pages "")
+  foreach(pattern IN LISTS patterns)
+    file(GLOB found CONFIGURE_DEPENDS "${pattern}")
+    list(APPEND pages ${found})
+  endforeach()
   list(REMOVE_DUPLICATES pages)
 
   set(ladder_exercises "")

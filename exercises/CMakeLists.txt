@@ -20,6 +20,10 @@ function(ladder_answer_command name flags libraries result)
   list(APPEND words ${flags} -Dmain=main_of_answer -Xcompiler=-ffunction-sections -Xlinker=--gc-sections
        ANSWER "$<TARGET_OBJECTS:grader_${name}>" "$<TARGET_FILE:grader>")
   foreach(library IN LISTS libraries)
+    if(NOT TARGET ${library})
+      list(APPEND words -l${library})
+      continue()
+    endif()
     get_target_property(folders ${library} INTERFACE_INCLUDE_DIRECTORIES)
     get_target_property(files ${library} INTERFACE_LINK_LIBRARIES)
     list(FILTER folders EXCLUDE REGEX "-NOTFOUND$|^/usr/include")
@@ -35,8 +39,8 @@ function(ladder_answer_command name flags libraries result)
   set(${result} "${words}" PARENT_SCOPE)
 endfunction()
 
-function(ladder_add_answer kind name flags libraries)
-  ladder_add_program(${kind}_${name} "${${name}_folder}/${kind}.cu" LEAST_SM ${${name}_least_sm}
+function(ladder_add_answer kind name source flags libraries)
+  ladder_add_program(${kind}_${name} "${source}" LEAST_SM ${${name}_least_sm}
                      FLAGS -O3 ${flags} LIBRARIES ${libraries})
   target_link_libraries(${kind}_${name} PRIVATE grader_${name} grader)
   set_target_properties(${kind}_${name} PROPERTIES EXCLUDE_FROM_ALL ON
@@ -49,12 +53,12 @@ function(ladder_add_exercise name flags libraries)
   add_library(grader_${name} OBJECT "${${name}_folder}/grader.cpp")
   target_link_libraries(grader_${name} PRIVATE grader_settings ${libraries})
   add_dependencies(grading_${name} grader grader_${name})
-  ladder_add_answer(starter ${name} "${flags}" "${libraries}")
+  ladder_add_answer(starter ${name} "${${name}_starter}" "${flags}" "${libraries}")
   # A starter leaves its parameters unused.
   target_compile_options(starter_${name} PRIVATE -w)
   # A package for Gradescope has no solutions.
   if(EXISTS "${${name}_folder}/solution.cu")
-    ladder_add_answer(solution ${name} "${flags}" "${libraries}")
+    ladder_add_answer(solution ${name} "${${name}_folder}/solution.cu" "${flags}" "${libraries}")
   endif()
 
   ladder_answer_command(${name} "${flags}" "${libraries}" words)

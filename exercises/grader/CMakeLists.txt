@@ -11,7 +11,7 @@ else()
 endif()
 
 add_library(grader STATIC array.cpp attempt.cpp backend_${ladder_backend}.cpp channel.cpp
-            conduct.cpp diagnosis.cpp exam.cpp main.cpp provenance.cpp)
+            conduct.cpp diagnosis.cpp exam.cpp main.cpp provenance.cpp tallies.cpp)
 target_link_libraries(grader PRIVATE grader_settings)
 # Every learner waits for this build once.
 set_target_properties(grader PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -78,6 +78,10 @@ class Attempt final : public Trial {
     limits_.push_back({cost, most, advice});
   }
 
+  void limit(const Tally& tally, size_t most, const std::string& advice) override {
+    limits_.push_back({tally, most, advice});
+  }
+
   void rule(const std::string& otherwise, std::function<bool(const Activity&)> holds) override {
     rules_.push_back({"The results are right, but " + otherwise, std::move(holds)});
   }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "grader.hpp"
@@ -11,7 +12,7 @@
 namespace grader::backend {
 
 struct Limit {
-  Cost cost;
+  std::variant<Cost, Tally> cost;
   size_t most;
   std::string advice;
 };

@@ -15,6 +15,7 @@
 #include "common/random.hpp"
 #include "common/text.hpp"
 #include "common/verify.hpp"
+#include "tallies.hpp"
 
 namespace grader {
 
@@ -89,7 +90,8 @@ enum class Cost {
   shared_requests,
   bank_conflicts,
   launches,
-  threads
+  threads,
+  busiest_block_percent  // of the multiply-adds: 10 asks for ten blocks that are equally busy
 };
 
 // An array with its element type erased.
@@ -140,8 +142,10 @@ class Trial {
     return values;
   }
 
-  // On the simulator, run() must cost at most this. Say so before it is called.
+  // On the simulator, run() must cost at most this. Say so before it is called. The first limit
+  // that is broken is the one explained.
   virtual void limit(Cost cost, size_t most, const std::string& advice) = 0;
+  virtual void limit(const Tally& tally, size_t most, const std::string& advice) = 0;
 
   // For an exercise that practises one feature. On the simulator, what run() does in the largest
   // case must pass this test. Ask for an amount that fits the case, or one use for show would do.

@@ -29,6 +29,7 @@ Exercise read_exercise(const nlohmann::json& entry) {
   entry.at("name").get_to(exercise.name);
   entry.at("number").get_to(exercise.number);
   exercise.folder = entry.at("folder").get<std::string>();
+  exercise.starter = entry.at("starter").get<std::string>();
   entry.at("title").get_to(exercise.title);
   entry.at("lesson").get_to(exercise.lesson);
   entry.at("lesson_title").get_to(exercise.lesson_title);
@@ -43,6 +44,34 @@ Exercise read_exercise(const nlohmann::json& entry) {
 }
 
 }  // namespace
+
+std::string with_links(const Exercise& exercise, std::string markdown, const LinkWriter& write) {
+  // From the end, so that what is written is not searched. Code has "](" too, but not "](../".
+  for (size_t open = markdown.size(); open > 0;) {
+    const size_t middle = markdown.rfind("](../", open - 1);
+    if (middle == markdown.npos) break;
+    const size_t close = markdown.find(')', middle);
+    open = markdown.rfind('[', middle);
+    if (open == markdown.npos || close == markdown.npos) break;
+    const fs::path target = exercise.folder / markdown.substr(middle + 2, close - middle - 2);
+    markdown.replace(
+        open, close + 1 - open,
+        write(markdown.substr(open + 1, middle - open - 1), target.lexically_normal()));
+  }
+  return markdown;
+}
+
+std::vector<Ladder> Catalogue::ladders() const {
+  std::vector<Ladder> all;
+  for (const Exercise& exercise : exercises) {
+    const std::string name = exercise.ladder();
+    if (name.empty()) continue;
+    const auto is_its = [&](const Ladder& ladder) { return ladder.name == name; };
+    const auto known = std::find_if(all.begin(), all.end(), is_its);
+    (known == all.end() ? all.emplace_back(Ladder{name, {}}) : *known).rungs.push_back(&exercise);
+  }
+  return all;
+}
 
 const Exercise* Catalogue::find(const std::string& wanted) const {
   std::string word = fs::path(wanted).filename();

@@ -1,6 +1,7 @@
 // The exercises, as cmake/Catalogue.cmake has read them into a build tree's catalogue.json.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "runner/words.hpp"
@@ -18,6 +19,7 @@ struct Recipe {
 struct Exercise {
   std::string name, number;  // "vector_add" and "04a". A teacher's may have no number.
   fs::path folder;
+  fs::path starter;  // its own, or the solution of the exercise that it comes after
   std::string title, task, explanation;
   Words hints;
   std::string lesson, lesson_title;  // "04_vector_add", or empty
@@ -29,10 +31,19 @@ struct Exercise {
   std::string sort() const { return joined(fact("Sort"), " "); }
   bool needs_gpu() const { return is_among("gpu", fact("Needs")); }
   std::string sheet() const { return folder.parent_path().filename(); }
-  fs::path starter() const { return folder / "starter.cu"; }
+  std::string ladder() const { return joined(fact("Ladder"), " "); }
 };
 
 using Exercises = std::vector<const Exercise*>;
+
+// An exercise's Markdown, with each link to a file made anew from its words and that file's path.
+using LinkWriter = std::function<std::string(const std::string& words, const fs::path& target)>;
+std::string with_links(const Exercise& exercise, std::string markdown, const LinkWriter& write);
+
+struct Ladder {
+  std::string name;
+  Exercises rungs;  // from the lowest
+};
 
 struct Catalogue {
   fs::path root;
@@ -43,6 +54,9 @@ struct Catalogue {
   // The same, but throws if there is none.
   const Exercise& named(const std::string& wanted) const;
   Exercises named(const Words& wanted) const;
+
+  // In the order of their lowest rungs.
+  std::vector<Ladder> ladders() const;
 
   bool is_private(const Exercise& exercise) const {
     return exercise.folder.parent_path().parent_path() != root / "exercises";

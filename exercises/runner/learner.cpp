@@ -1,6 +1,7 @@
 #include "runner/learner.hpp"
 
 #include <ctime>
+#include <utility>
 
 #include "runner/judge/report.hpp"
 #include "runner/terminal.hpp"
@@ -13,6 +14,13 @@ constexpr const char* course_is_finished =
 
 std::string label_of(const Exercise& exercise) {
   return trimmed(exercise.number + ' ' + exercise.name);
+}
+
+// For a terminal, where a link is a path.
+std::string readable(const Exercise& exercise, const std::string& markdown) {
+  return as_plain_text(with_links(exercise, markdown, [](const auto& words, const auto& target) {
+    return words + " (" + short_path(target) + ')';
+  }));
 }
 
 void show_rule(const std::string& heading) {
@@ -57,7 +65,7 @@ void Learner::hint(const std::string& name) const {
   const size_t total = exercise.hints.size(), shown = workspace_.reveal_hint(exercise);
   for (size_t i = 0; i < shown; ++i) {
     show(format("Hint %zu of %zu for %s:\n", i + 1, total, exercise.name.c_str()) +
-         as_plain_text(exercise.hints[i]) + '\n');
+         readable(exercise, exercise.hints[i]) + '\n');
   }
   show(total == 0 ? exercise.name + " has no hints.\n"
        : shown < total
@@ -69,7 +77,7 @@ void Learner::hint(const std::string& name) const {
 void Learner::solution(const std::string& name) const {
   const Exercise& exercise = named_or_current(name);
   std::puts(read_bytes(exercise.folder / "solution.cu").c_str());
-  for (const std::string& line : lines_of(as_plain_text(exercise.explanation))) {
+  for (const std::string& line : lines_of(readable(exercise, exercise.explanation))) {
     show(line.empty() ? "//\n" : "// " + line + '\n');
   }
 }
@@ -85,9 +93,25 @@ void Learner::progress() const {
                              exercise.sort().c_str(), state_of(exercise).c_str());
     std::puts(row.erase(row.find_last_not_of(' ') + 1).c_str());
   }
+  show_ladders();
   const Exercise* next = unfinished();
   show(format("\n%zu of %zu exercises passed.", passed, catalogue_.exercises.size()) +
        (next ? " ./ladder start goes on with " + label_of(*next) + ".\n" : "\n"));
+}
+
+void Learner::show_ladders() const {
+  const char* heading = "\nladders\n";
+  for (const auto& [name, rungs] : catalogue_.ladders()) {
+    std::string marks, next;
+    for (const Exercise* rung : rungs) {
+      const bool has_passed = workspace_.has_passed(*rung);
+      marks += has_passed ? '#' : '.';
+      if (!has_passed && next.empty()) next = "next: " + label_of(*rung);
+    }
+    std::printf("%s  %-16s %-8s %td of %zu   %s\n", std::exchange(heading, ""), name.c_str(),
+                ('[' + marks + ']').c_str(), std::count(marks.begin(), marks.end(), '#'),
+                rungs.size(), next.empty() ? "climbed" : next.c_str());
+  }
 }
 
 Status Learner::check(std::string name, std::string file) {
@@ -194,11 +218,16 @@ void Learner::begin(const Exercise& exercise) const {
   workspace_.start(exercise);
   const std::string needs = joined(exercise.fact("Needs"), ", ");
   show(label_of(exercise) + ": " + exercise.title + " (" + exercise.sort() +
-       (needs.empty() ? "" : "; needs " + needs) + ")\n\n" + as_plain_text(exercise.task) + '\n');
+       (needs.empty() ? "" : "; needs " + needs) + ")\n\n" + readable(exercise, exercise.task) +
+       '\n');
   if (contains(contents_if_any(exercise.folder / "solution.cu"), "__global__")) {
     show(
         "Do the work in kernels, and share it among threads: one thread alone fails, while one "
         "warp or one block is enough.\n\n");
+  }
+  for (const std::string& below : exercise.fact("After")) {
+    show("The starter is the solution of " + below +
+         ". You may go on from your own answer instead.\n");
   }
   if (!exercise.lesson.empty()) {
     const fs::path page = catalogue_.root / "docs/lessons" / (exercise.lesson + ".md");

@@ -28,6 +28,7 @@ class Learner {
   const Exercise* unfinished() const;
 
   void begin(const Exercise& exercise) const;
+  void show_ladders() const;
   std::string state_of(const Exercise& exercise) const;
   // Shows the report, and records a pass if the file is the learner's own answer.
   Result grade(const Exercise& exercise, const std::string& file) const;

@@ -3,7 +3,7 @@
 namespace runner {
 
 void Workspace::start(const Exercise& exercise) const {
-  if (!is_taken(answer(exercise))) write(answer(exercise), read_bytes(exercise.starter()));
+  if (!is_taken(answer(exercise))) write(answer(exercise), read_bytes(exercise.starter));
   write(progress_ / "current", exercise.name + '\n');
 }
 

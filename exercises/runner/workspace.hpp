@@ -11,7 +11,7 @@ class Workspace {
 
   fs::path answer(const Exercise& exercise) const { return folder_ / (exercise.name + ".cu"); }
   bool is_untouched(const Exercise& exercise) const {
-    return have_same_contents(answer(exercise), exercise.starter());
+    return have_same_contents(answer(exercise), exercise.starter);
   }
 
   // The name of the exercise last started, or empty.

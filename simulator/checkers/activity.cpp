@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "machine/compiler_tables.h"
+
 namespace cudasim {
 namespace {
 
@@ -10,6 +12,28 @@ constexpr std::size_t most_bytes_handed_over = 64 << 20;
 struct AccessesByLane {
   Row counts{};
 };
+
+// Of one block's shared variable. Those that stay false are padding.
+struct WrittenWords {
+  explicit WrittenWords(const Region& region) : flags((region.size + 3) / 4) {}
+
+  void mark(const Access& access, Lanes lanes) {
+    for (const int lane : each(lanes)) {
+      std::fill_n(&flags[access.offsets[lane] / 4], (access.request.size + 3) / 4, 1);
+    }
+  }
+
+  std::vector<std::uint8_t> flags;
+};
+
+struct LastBarrier {
+  std::uint64_t multiply_adds_before = 0;
+};
+
+bool is_block_barrier(const ptx::Statement& statement) {
+  return (statement.name() == "bar" || statement.name() == "barrier") && !statement.has("warp") &&
+         (statement.has("sync") || statement.has("red"));
+}
 
 Activity::Allocation::Kind allocation_kind(const Region& region) {
   using Allocation = Activity::Allocation;
@@ -38,7 +62,11 @@ std::string opcode_with_callee(const ptx::Statement& statement) {
   std::string opcode(statement.opcode);
   if (statement.name() != "call") return opcode;
   for (const ptx::Operand& operand : statement.operands) {
-    if (operand.kind == ptx::Operand::symbol) return opcode + "." + plain_name(operand.name);
+    if (operand.kind != ptx::Operand::symbol) continue;
+    // nvcc makes one instruction of these.
+    if (operand.name == "__nv_fmaf" || operand.name.substr(0, 10) == "__nv_fmaf_") return "fma.f32";
+    if (operand.name == "__nv_fma" || operand.name.substr(0, 9) == "__nv_fma_") return "fma.f64";
+    return opcode + "." + plain_name(operand.name);
   }
   return opcode;
 }
@@ -84,34 +112,69 @@ void ActivityRecorder::on_block_exit(Block& block) {
     }
   }
   launch.busy_blocks += is_busy;
+  for (Region& region : block.shared) {
+    std::vector<std::uint8_t>& flags = region.part<WrittenWords>(region).flags;
+    launch.shared_words += flags.size();
+    launch.unwritten_shared_words += std::count(flags.begin(), flags.end(), 0);
+    std::fill(flags.begin(), flags.end(), 0);  // the next block may take the region over
+  }
+  if (const MultiplyAdds* own = block.part_if_made<MultiplyAdds>()) {
+    std::uint64_t& most = launch.most_multiply_adds_by_one_block;
+    most = std::max(most, own->done);
+  }
 }
 
-Executed& ActivityRecorder::executed_at(Site site) {
+const ptx::Statement& ActivityRecorder::statement_at(Site site) const {
+  const auto [frame, index] = machine_.program.statement_at(site);
+  return frame->routine.body.statements[index];
+}
+
+ActivityRecorder::AtSite& ActivityRecorder::at_site(Site site) {
   if (site >= by_site_.size()) by_site_.resize(site + 1);
   return by_site_[site];
 }
 
-void ActivityRecorder::on_instruction(Site site, Lanes lanes) {
-  Executed& executed = executed_at(site);
+void ActivityRecorder::on_instruction(Warp& warp, Site site, Lanes lanes) {
+  AtSite& at = at_site(site);
+  if (!at.is_decoded) {
+    at.is_decoded = true;
+    at.is_barrier = is_block_barrier(statement_at(site));
+    at.multiply_adds = multiply_adds_in(opcode_with_callee(statement_at(site)));
+  }
+  Executed& executed = at.executed;
+  const std::uint64_t threads = count_lanes(lanes);
   ++executed.warps;
-  executed.threads += count_lanes(lanes);
+  executed.threads += threads;
+  if (const std::uint64_t more = at.multiply_adds * threads) {
+    executed.multiply_adds += more;
+    warp.part<MultiplyAdds>().done += more;
+    warp.block.part<MultiplyAdds>().done += more;
+  } else if (at.is_barrier && (lanes & only_lane(first_lane(warp.live)))) {
+    const std::uint64_t done = warp.part<MultiplyAdds>().done;
+    ++executed.barriers;
+    executed.idle_barriers +=
+        std::exchange(warp.part<LastBarrier>().multiply_adds_before, done) == done;
+  }
 }
 
 void ActivityRecorder::on_access(const Access& access) {
   const auto running = running_.find(&access.warp.block.grid);
   if (running == running_.end()) return;
   Activity::Launch& launch = activity_.launches[running->second.launch];
-  Executed& executed = executed_at(access.site);
+  Executed& executed = at_site(access.site).executed;
   const Request& request = access.request;
   const bool writes = !is_read(request.kind);
 
   Lanes accessing = 0;
   for (const auto& [region, lanes] : access) {
+    if (is_compiler_table(*region)) continue;
     accessing |= lanes;
     const std::uint64_t bytes = std::uint64_t{request.size} * count_lanes(lanes);
     const Traffic traffic = writes ? Traffic{0, bytes} : Traffic{bytes, 0};
     if (region->space == MemorySpace::shared) {
       executed.shared += traffic;
+      if (writes) overlap_.note_shared_write(access);
+      if (writes) region->part<WrittenWords>(*region).mark(access, lanes);
       continue;
     }
     Activity::Allocation& allocation = allocation_of(*region);
@@ -122,6 +185,11 @@ void ActivityRecorder::on_access(const Access& access) {
       continue;
     }
     executed.global += traffic;
+    if (access.warp.part<MultiplyAdds>().done > 0) executed.multipliers_bytes += traffic.read;
+    if (!writes) {
+      executed.read_by_allocation[{region->data, region->data + region->size - 1}] += bytes;
+      overlap_.note_global_read(access, {region, lanes});
+    }
     launch.global += traffic;
     launch.uses_flags |= !is_plain(request.kind);
     if (region->host_may_touch()) note_shared_with_host(running->second, *region, writes);
@@ -195,14 +263,22 @@ std::int64_t ActivityRecorder::bytes_allocated() const {
 
 // ---- The result
 
+std::string ActivityRecorder::line_at(Site site) const {
+  const AtSite& at = by_site_[site];
+  Traffic moved = at.executed.global;
+  moved += at.executed.shared;
+  moved += at.executed.constant;
+  if (moved.read + moved.written == 0 && !at.is_barrier && at.multiply_adds == 0) return "";
+  return Location(machine_.program.lines_at(site), {}).resolve().text();
+}
+
 void ActivityRecorder::gather_instructions() {
-  std::map<std::string, Executed> by_opcode;
+  std::map<std::pair<std::string, std::string>, Executed> by_opcode_and_line;
   std::map<const ptx::SourceFile*, std::uint64_t> by_header;
   for (Site site = 0; site < by_site_.size(); ++site) {
-    const Executed& executed = by_site_[site];
+    const Executed& executed = by_site_[site].executed;
     if (executed.warps == 0) continue;
-    const auto [frame, index] = machine_.program.statement_at(site);
-    by_opcode[opcode_with_callee(frame->routine.body.statements[index])] += executed;
+    by_opcode_and_line[{opcode_with_callee(statement_at(site)), line_at(site)}] += executed;
     for (const auto& [image, place] : machine_.program.places_at(site)) {
       const auto file = image->module.files.find(image->module.places[place].file);
       if (file == image->module.files.end() || !file->second.is_library) continue;
@@ -210,8 +286,8 @@ void ActivityRecorder::gather_instructions() {
       most = std::max(most, executed.threads);
     }
   }
-  for (const auto& [opcode, executed] : by_opcode)
-    activity_.instructions.push_back({opcode, executed});
+  for (const auto& [key, executed] : by_opcode_and_line)
+    activity_.instructions.push_back({key.first, key.second, executed});
   for (const auto& [file, threads] : by_header)
     activity_.library_headers.push_back({file->path, threads});
 }

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "checkers/overlap.h"
 #include "cudasim/activity.h"
 #include "machine/machine.h"
 
@@ -19,7 +20,8 @@ class ActivityRecorder : public Listener {
   void on_launch(Grid& grid) override;
   void on_grid_end(Grid& grid) override;
   void on_block_exit(Block& block) override;
-  void on_instruction(Site site, Lanes lanes) override;
+  void on_instruction(Warp& warp, Site site, Lanes lanes) override;
+  void on_wait(Warp& warp, const View& learned) override { overlap_.note_wait(warp, learned); }
   void on_access(const Access& access) override;
   void on_transfer(Task& task, const Transfer& transfer) override;
   void on_allocation(Region& region) override;
@@ -34,7 +36,15 @@ class ActivityRecorder : public Listener {
     std::vector<std::pair<const Region*, bool>> shared_with_host{};
   };
 
-  Executed& executed_at(Site site);
+  struct AtSite {
+    Executed executed;
+    bool is_decoded = false, is_barrier = false;
+    std::uint32_t multiply_adds = 0;  // by each lane
+  };
+
+  AtSite& at_site(Site site);
+  const ptx::Statement& statement_at(Site site) const;
+  std::string line_at(Site site) const;
   Activity::Allocation& allocation_of(const Region& region);
   void note_shared_with_host(Running& running, const Region& region, bool writes);
   void hand_over(bool is_to_device, const char* first, const Extent& shape);
@@ -43,7 +53,9 @@ class ActivityRecorder : public Listener {
 
   Machine& machine_;
   Activity activity_;
-  std::vector<Executed> by_site_;
+  std::vector<AtSite> by_site_;
+  Overlap overlap_{
+      [this](Site load, std::uint64_t bytes) { at_site(load).executed.hidden_bytes += bytes; }};
   std::unordered_map<const Grid*, Running> running_;
   std::unordered_map<const Region*, std::size_t> allocation_numbers_;
   std::vector<Address> new_allocations_;

@@ -4,6 +4,8 @@
 #include <cinttypes>
 #include <cstdio>
 
+#include "machine/compiler_tables.h"
+
 namespace cudasim {
 namespace {
 
@@ -62,9 +64,8 @@ void count_shared(const Addresses& addresses, Lanes lanes, std::size_t width, Co
   counts.active_lanes += count_lanes(lanes);
 }
 
-// Clang fills a local array or struct from a table in global memory, where nvcc sets registers.
 bool is_counted(const Region& region) {
-  return region.space != MemorySpace::constant && region.name.rfind("__const_$_", 0) != 0;
+  return region.space != MemorySpace::constant && !is_compiler_table(region);
 }
 
 Counts count_request(const Access& access) {

@@ -5,6 +5,7 @@
 
 #include "isa/memory.h"
 #include "isa/small_floats.h"
+#include "machine/grid.h"
 
 namespace cudasim {
 namespace {
@@ -56,6 +57,7 @@ struct Atomic {
   Register replacement;
   Request request;
   Semantics semantics;
+  bool draws_number;
 
   void operator()(Warp& warp, Lanes lanes) const {
     const Addresses addresses = address.in(warp, request.space);
@@ -64,10 +66,13 @@ struct Atomic {
       return size == 8 ? warp.get<Bits>(operand, lane)
                        : warp.get<std::uint32_t>(operand, lane) & ~0u >> (32 - 8 * size);
     };
+    const auto is_global_for = [&](int lane) {
+      return request.space != Space::shared && !is_in_window(addresses[lane], shared_window);
+    };
+    const bool is_ticket = draws_number && is_global_for(first_lane(lanes));
     if (semantics.releases) release(warp, lanes, request.scope);
     update(warp, lanes, request, addresses, [&](int lane, char* bytes) {
-      const bool is_global =
-          request.space != Space::shared && !is_in_window(addresses[lane], shared_window);
+      const bool is_global = is_global_for(lane);
       for (std::size_t i = 0; i < values.size(); ++i, bytes += size) {
         const Bits value = bits_of(values[i], lane), other = bits_of(replacement, lane);
         const auto change = [&](Bits old) { return operation.apply(old, value, other, is_global); };
@@ -80,6 +85,7 @@ struct Atomic {
       }
     });
     if (semantics.acquires) acquire(warp, lanes, request.scope);
+    if (is_ticket) warp.block.note_ticket(warp);
   }
 
   // Other host threads run at the same time as a kernel, so this is atomic for real.
@@ -168,8 +174,10 @@ Action decode_atomic(Decoder& decoder) {
       operation.kind == AtomicOperation::exchange && !is_result_used(decoder);
   const Register replacement =
       request.is_compare_and_swap ? decoder.source(3, type) : values.front();
+  const bool counts = type.family != 'f' && (operation.kind == AtomicOperation::add ||
+                                             operation.kind == AtomicOperation::inc);
   return action(Atomic{operation, decoder.address(has_result), results, values, replacement,
-                       request, semantics});
+                       request, semantics, counts && has_result && is_result_used(decoder)});
 }
 
 }  // namespace cudasim

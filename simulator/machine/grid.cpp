@@ -68,6 +68,7 @@ void Block::start(std::uint32_t new_serial) {
   serial = new_serial;
   index = grid.record->block_index(serial);
   live_warps = int(warps.size());
+  has_ticket_ = false;
   order = {};
   forget_parts();
   for (Region& region : shared) region.freed = false;
@@ -102,6 +103,14 @@ void Block::note_exit(const Warp& warp) {
   if (warp.live || --live_warps > 0) return;
   grid.machine.tell(&Listener::on_block_exit, *this);
   for (Region& region : shared) region.freed = true;
+}
+
+// Tickets would undo the reverse order, since whichever block runs first gets the first. So all the
+// resident blocks draw theirs, and then those with the latest go first.
+void Block::note_ticket(Warp& warp) {
+  if (!grid.machine.reverses_blocks || std::exchange(has_ticket_, true)) return;
+  grid.has_tickets = true;
+  warp.give_way();
 }
 
 Cluster::Cluster(Grid& owner) : grid(owner) {
@@ -146,7 +155,7 @@ bool Grid::admit() {
 
 void Grid::run_round() {
   round = {};
-  const bool reversed = machine.reverses_blocks;
+  const bool reversed = machine.reverses_blocks && !has_tickets;
   for (std::size_t i = 0; i < resident.size(); ++i) {
     std::deque<Block>& blocks = resident[reversed ? resident.size() - 1 - i : i]->blocks;
     for (std::size_t j = 0; j < blocks.size(); ++j) {
@@ -181,6 +190,7 @@ std::vector<const Warp*> Grid::looping_warps() const {
 Progress Grid::run_rounds() {
   for (Progress progress = Progress::stalled;;) {
     if (resident.empty()) {
+      has_tickets = false;
       if (!admit()) return Progress::finished;
       while (machine.reverses_blocks && admit()) continue;
     }

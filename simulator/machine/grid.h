@@ -67,11 +67,12 @@ struct Block : Parts {
   void take_turn();
   void note_progress() { has_progressed_ = true; }
   void note_exit(const Warp& warp);
+  void note_ticket(Warp& warp);  // it has drawn a number from a counter in global memory
 
  private:
   bool run_warps();
 
-  bool has_progressed_ = false;
+  bool has_progressed_ = false, has_ticket_ = false;
 };
 
 // Blocks that are resident together. Without clusters, each block is one.
@@ -103,6 +104,7 @@ class Grid final : public Work, public Parts {
   std::vector<std::unique_ptr<Cluster>> resident;
   std::uint64_t admitted = 0;  // clusters
   Round round;
+  bool has_tickets = false;  // the resident blocks have drawn them in reverse order
 
   // No warp can go on, so those at a barrier must say what they are waiting for, and fail.
   bool is_stuck = false;

@@ -33,7 +33,9 @@ struct Listener {
   virtual void on_block_exit(Block&) {}
 
   // Lanes have finished an instruction. Only the listener that was attached last hears this.
-  virtual void on_instruction(Site, Lanes) {}
+  virtual void on_instruction(Warp&, Site, Lanes) {}
+  // Lanes have waited, and now know that all of a view is over. The same listener alone hears it.
+  virtual void on_wait(Warp&, const View&) {}
 
   virtual void on_access(const Access&) {}
   virtual void on_stray_access(const StrayAccess&) {}

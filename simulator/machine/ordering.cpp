@@ -65,6 +65,7 @@ View history_of(Warp& warp, Lanes lanes) {
 }
 
 void learn(Warp& warp, Lanes lanes, const View& view) {
+  if (Listener* listener = warp.machine().attached_last()) listener->on_wait(warp, view);
   if (lanes == warp.live) return warp.order.acquired.join(view);
   for (const int lane : each(lanes)) threads_of(warp)[lane].acquired.join(view);
 }

@@ -145,7 +145,7 @@ bool Warp::choose_path() {
   if (!lanes) return;
   const Site here = listener ? site() : 0;
   current.action->run(*this, lanes);
-  if (listener && (lanes & ~waiting_)) listener->on_instruction(here, lanes & ~waiting_);
+  if (listener && (lanes & ~waiting_)) listener->on_instruction(*this, here, lanes & ~waiting_);
 }
 
 void Warp::run() {

@@ -137,6 +137,9 @@ class Warp : public Parts {
   void note_poll(std::uint64_t found, bool is_global);
   std::uint64_t read_clock();
 
+  // Ends its turn after this instruction, though it waits for nothing.
+  void give_way() { yield(live, false); }
+
   // Says what an mbarrier that it polls still lacks. Empty when it is not waiting for one.
   std::function<std::string()> explain_wait;
 

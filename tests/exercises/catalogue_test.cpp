@@ -10,6 +10,17 @@ size_t occurrences(const std::string& text, const std::string& part) {
   return (text.size() - replaced(text, part, "").size()) / part.size();
 }
 
+// In the grader, or in a header that it shares with others.
+bool has_timed_case(const fs::path& source) {
+  for (const std::string& line : lines_of(read_bytes(source))) {
+    if (contains(line, ".add_timed(")) return true;
+    if (!starts_with(line, "#include \"")) continue;
+    const fs::path header = course().root / "exercises/grader" / trimmed(line.substr(9), "\"");
+    if (is_file(header) && has_timed_case(header)) return true;
+  }
+  return false;
+}
+
 TEST(Catalogue, EveryExerciseHasItsParts) {
   const fs::path tests = course().root / "tests/exercises";
   std::set<std::string> numbers;
@@ -19,11 +30,11 @@ TEST(Catalogue, EveryExerciseHasItsParts) {
     EXPECT_TRUE(numbers.insert(exercise.number).second);
     EXPECT_TRUE(exercise.hints.size() == 2 || exercise.hints.size() == 3);
     EXPECT_FALSE(exercise.task.empty() || exercise.explanation.empty() || exercise.lesson.empty());
-    for (const char* file : {"starter.cu", "solution.cu"}) {
-      EXPECT_FALSE(contains(read_bytes(exercise.folder / file), "#include \""));
+    for (const fs::path& file : {exercise.starter, exercise.folder / "solution.cu"}) {
+      EXPECT_FALSE(contains(read_bytes(file), "#include \""));
     }
     if (exercise.sort() == "make it fast") {
-      EXPECT_TRUE(contains(read_bytes(exercise.folder / "grader.cpp"), "add_timed"));
+      EXPECT_TRUE(has_timed_case(exercise.folder / "grader.cpp"));
     }
     EXPECT_EQ(exercise.needs_gpu(), is_among("cudnn", exercise.fact("Needs")));
     if (exercise.sheet() != "basics") continue;
@@ -33,6 +44,35 @@ TEST(Catalogue, EveryExerciseHasItsParts) {
     EXPECT_TRUE(is_file(tests / "other_answers" / (exercise.name + ".cu")));
   }
   EXPECT_GE(numbers.size(), 50u);
+}
+
+TEST(Catalogue, EveryRungIsProvedAndStartsFromTheOneBelow) {
+  const fs::path tests = course().root / "tests/exercises";
+  EXPECT_GE(course().ladders().size(), 7u);
+  for (const auto& [name, rungs] : course().ladders()) {
+    const bool is_chained = !rungs.back()->fact("After").empty();
+    for (size_t i = 0; i < rungs.size(); ++i) {
+      const Exercise& rung = *rungs[i];
+      if (course().is_private(rung)) continue;
+      SCOPED_TRACE(rung.name);
+      if (is_chained && i > 0) {
+        EXPECT_EQ(rung.starter, rungs[i - 1]->folder / "solution.cu");
+      }
+      const std::string mistakes = contents_if_any(tests / "mistakes" / (rung.name + ".txt"));
+      EXPECT_GE(occurrences(mistakes, "\nsays:"), 2u);
+      EXPECT_TRUE(is_file(tests / "other_answers" / (rung.name + ".cu")));
+    }
+  }
+}
+
+TEST(Catalogue, RewritesLinksAndLeavesCodeAlone) {
+  Exercise exercise;
+  exercise.folder = "/course/exercises/sheet/one";
+  const auto bare = [](const std::string& words, const fs::path& target) {
+    return words + " at " + target.string();
+  };
+  EXPECT_EQ(with_links(exercise, "[a\nb](../../../a.md#x), `f[i](x)`, [c](../two)", bare),
+            "a\nb at /course/a.md#x, `f[i](x)`, c at /course/exercises/sheet/two");
 }
 
 TEST(Catalogue, EveryLessonHasAnExercise) {

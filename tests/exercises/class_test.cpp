@@ -119,7 +119,7 @@ TEST_F(Download, TakesOnlyTheStudentsOwnFromACheckout) {
     file(std::string("class/ada/") + name);
   }
   file("class/ada/exercises/basics/04a_vector_add/starter.cu",
-       read_bytes(course().named("4a").starter()));
+       read_bytes(course().named("4a").starter));
   file("class/ada/" + transpose + "/starter.cu", "// edited where it lay");
   EXPECT_EQ(found_in("class"), Words{"ada#: coalesced_transpose max_reduce"});
 }

@@ -60,6 +60,14 @@ echo "// more" >>"$answer"
 expect 0 "passed, edited since" ladder list
 expect 0 "^04b " ladder start
 
+# A rung starts from the solution below it, and its links are paths.
+expect 0 "four at once \(/.*/docs/lessons/11_2_loads.md#.*the solution of register_tiles" runner start wide_loads
+cmp "$LADDER_WORK_DIR/wide_loads.cu" "$(solution_of register_tiles)"
+expect 0 "ladders .*FP32 product \[\.{4}] 0 of 4 next: 11d register_tiles" runner progress
+touch "$LADDER_WORK_DIR"/.progress/{register_tiles,split_k}.passed
+expect 0 "FP32 product \[#\.\.#] 2 of 4 next: 11e wide_loads" runner progress
+runner start 04b >/dev/null
+
 # Editors save in place, or by renaming a new file over the old.
 wait_for() {
   for _ in {1..1200}; do

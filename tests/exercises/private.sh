@@ -13,6 +13,11 @@ mkdir "$LADDER_EXERCISES" && cp -r "$(dirname "$(solution_of vector_add)")" "$ow
 printf '# Sum\n\n- Sort: easy\n' >"$own/exercise.md"
 expect 2 "secret_sum/exercise.md needs a line '- Sort: " ladder start
 
+printf '# Sum\n\n- Sort: make it fast\n- After: absent\n' >"$own/exercise.md"
+mv "$own/starter.cu" .
+expect 2 "secret_sum/exercise.md comes after 'absent', which is no earlier exercise" ladder start
+mv starter.cu "$own"
+
 # As Windows saves it, and with all that CMake or JSON might take for their own.
 # shellcheck disable=SC2016
 task='Add; [then "stop" \n $<CONFIG> ${name} é'
@@ -24,11 +29,12 @@ expect 0 "PASS on the simulator" ladder check --cpu
 expect 0 "exercises: exam \[1\] secret_sum write the kernel passed" runner progress
 
 expect 2 "Gradescope cannot grade strided_convolution" runner grade --gradescope a.zip strided_convolution
-expect 0 "200 points" runner grade --gradescope a.zip secret_sum 04a
+expect 0 "300 points" runner grade --gradescope a.zip secret_sum 04a wide_loads
 mkdir package && (cd package && cmake -E tar xf ../a.zip)
 [[ -x package/setup.sh && -x package/run_autograder ]]
-expect 0 "^04a_vector_add secret_sum $" ls package/course/exercises/set
+expect 0 "^04a_vector_add 11e_wide_loads secret_sum $" ls package/course/exercises/set
 expect 0 "^ ?$" find package -name solution.cu
+cmp package/course/exercises/set/11e_wide_loads/starter.cu "$(solution_of register_tiles)"
 
 command -v python3 >/dev/null || exit 0 # for a reader of JSON that is not ours
 mkdir submission && cp "$own/solution.cu" submission/Secret_Sum.cu && touch submission/stray.cu

@@ -48,6 +48,10 @@ def chapter(page: Path, chapters: set[Path], work: Path) -> str:
         Edit(start, end, f"#{'#' * level} {title} {{#{label(page, anchor)}}}")
         for level, title, anchor, start, end in markdown.headings(text)
     ]
+    edits += [
+        Edit(*found.span(), typst(f"#metadata(none) <{label(page, found[1])}>"))
+        for found in re.finditer(r'^<a id="([^"]+)"></a>$', text, re.MULTILINE)
+    ]
     layout = LAYOUTS.get(page, "chapter")
     return typst(f"#{layout}[") + markdown.apply(text, edits) + typst("]")
 

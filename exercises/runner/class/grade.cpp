@@ -16,7 +16,7 @@ namespace {
 constexpr size_t most_candidates_graded = 4, most_files_named = 50;
 
 bool is_starter(const Candidate& candidate) {
-  return have_same_contents(candidate.file, candidate.exercise->starter());
+  return have_same_contents(candidate.file, candidate.exercise->starter);
 }
 
 // The student's differing files for an exercise, the likeliest first.

@@ -42,7 +42,11 @@ void write_gradescope_package(const Catalogue& catalogue, Exercises exercises,
       throw BadInput("Gradescope cannot grade " + exercise->name + ": " +
                      exercise->recipe.obstacle);
     }
-    add_to_package(exercise->folder, "course/exercises/set" / exercise->folder.filename(), entries);
+    const fs::path place = "course/exercises/set" / exercise->folder.filename();
+    add_to_package(exercise->folder, place, entries);
+    if (exercise->starter.parent_path() != exercise->folder) {
+      entries.push_back({place / "starter.cu", exercise->starter});
+    }
   }
   write_zip(zip, entries);
   std::printf("Wrote %s. Upload it as the autograder, and give the assignment %zu points.\n",

@@ -9,7 +9,7 @@ namespace {
 
 // An nvcc that lacks a header or a host compiler is no fault of the answer's.
 bool compiles_starter(const Recipe& recipe, const Exercise& exercise) {
-  const Answer starter(exercise.starter(), "starter.cu");
+  const Answer starter(exercise.starter, "starter.cu");
   Stage stage{Place::nvcc};
   compile(recipe, starter, starter.scratch_folder() / "starter", stage);
   return stage.result() == Result::pass;
@@ -58,7 +58,7 @@ Stage judge_in(Place place, const Machine& machine, const Exercise& exercise, co
 Verdict judge(const Machine& machine, const Exercise& exercise, const Answer& answer, Extent extent,
               const std::function<void(const Verdict&)>& on_stage) {
   Verdict verdict{answer.name(), answer.text(), {}};
-  verdict.is_starter = lines_of(answer.text()) == lines_of(read_bytes(exercise.starter()));
+  verdict.is_starter = lines_of(answer.text()) == lines_of(read_bytes(exercise.starter));
   const auto add = [&](Stage stage) {
     const bool is_last_chance = stage.place == Place::gpu || !machine.uses_gpu();
     if (is_last_chance && stage.result() == Result::skipped && verdict.result() != Result::pass &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,15 @@ struct Traffic {
 struct Executed {
   std::uint64_t warps = 0, threads = 0;  // how often each executed it
   Traffic global, shared, constant;      // global memory includes managed, pinned and texture
+  std::uint64_t multiply_adds = 0;       // of floats, or by Tensor Cores
+  std::uint64_t hidden_bytes = 0;        // of global.read: those in flight during multiply-adds
+  std::uint64_t multipliers_bytes = 0;   // of global.read: by a warp that has already multiplied
+
+  // A block's barriers, by warps; and those with no multiply-add by the warp since its last.
+  std::uint64_t barriers = 0, idle_barriers = 0;
+
+  // global.read again, by the first and the last byte of each allocation.
+  std::map<std::pair<const void*, const void*>, std::uint64_t> read_by_allocation;
 
   void operator+=(const Executed& more) {
     warps += more.warps;
@@ -28,13 +38,30 @@ struct Executed {
     global += more.global;
     shared += more.shared;
     constant += more.constant;
+    multiply_adds += more.multiply_adds;
+    hidden_bytes += more.hidden_bytes;
+    multipliers_bytes += more.multipliers_bytes;
+    barriers += more.barriers;
+    idle_barriers += more.idle_barriers;
+    for (const auto& [span, bytes] : more.read_by_allocation) read_by_allocation[span] += bytes;
   }
 };
 
 struct Activity {
   struct Instruction {
     std::string opcode;  // in PTX: "ld.global.f32". A call ends in its function: "call.uni.vprintf"
+    std::string line;    // "FILE:LINE", if it accesses memory, multiplies or is a barrier
     Executed executed;
+
+    bool is(std::string_view pattern) const { return matches(opcode, pattern); }
+
+    // From the allocation in global memory that holds this address.
+    std::uint64_t bytes_read_from(const void* inside) const {
+      std::uint64_t total = 0;
+      for (const auto& [span, bytes] : executed.read_by_allocation)
+        total += span.first <= inside && inside <= span.second ? bytes : 0;
+      return total;
+    }
   };
 
   struct Launch {
@@ -44,6 +71,8 @@ struct Activity {
     std::uint64_t blocks = 0;
     std::uint64_t busy_blocks = 0, busy_threads = 0;  // that accessed memory other than their own
     std::uint64_t accesses = 0, most_by_one_thread = 0;
+    std::uint64_t most_multiply_adds_by_one_block = 0;
+    std::uint64_t shared_words = 0, unwritten_shared_words = 0;  // of 4 bytes, in all its blocks
     bool uses_flags = false;  // atomic or volatile accesses to global memory
     Traffic global{};
   };
@@ -92,7 +121,7 @@ struct Activity {
   Executed executed(std::string_view pattern = "") const {
     Executed total;
     for (const Instruction& instruction : instructions) {
-      if (matches(instruction.opcode, pattern)) total += instruction.executed;
+      if (instruction.is(pattern)) total += instruction.executed;
     }
     return total;
   }
