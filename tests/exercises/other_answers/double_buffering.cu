@@ -1,0 +1,1 @@
+split_k.cu
