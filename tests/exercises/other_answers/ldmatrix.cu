@@ -1,0 +1,2 @@
+// An answer to the next rung answers this one too.
+#include "swizzle.cu"
