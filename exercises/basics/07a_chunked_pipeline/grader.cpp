@@ -1,6 +1,6 @@
 // Results do not show whether work could overlap. The last cases therefore capture the answer's
 // work into a graph, whose edges show what waits for what.
-#include "graph_order.hpp"
+#include "stream_capture.hpp"
 
 void solve(const float* in, float* out, size_t n, float* buffer, size_t chunk,
            const cudaStream_t* streams, int stream_count);
@@ -15,41 +15,6 @@ struct Job {
     return format("n = %zu, chunk = %zu, stream_count = %d", n, chunk, streams);
   }
 };
-
-// What a case makes, and must destroy however it ends.
-struct Handles {
-  ~Handles() {
-    if (executable) cudaGraphExecDestroy(executable);
-    if (graph) cudaGraphDestroy(graph);
-    if (event) cudaEventDestroy(event);
-    for (cudaStream_t stream : streams) cudaStreamDestroy(stream);
-  }
-
-  std::vector<cudaStream_t> streams;
-  cudaEvent_t event = nullptr;
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-};
-
-// The streams are ordinary ones, so work in the default stream spoils the capture, as a sync does.
-void capture(Trial& trial, Handles& handles, const std::function<void()>& call_solve) {
-  trial.check(cudaEventCreateWithFlags(&handles.event, cudaEventDisableTiming));
-  const auto make_wait = [&](cudaStream_t waiter, cudaStream_t awaited) {
-    if (waiter == awaited) return;
-    cudaEventRecord(handles.event, awaited);
-    cudaStreamWaitEvent(waiter, handles.event, 0);
-  };
-  cudaStream_t origin = handles.streams.front();
-  trial.check(cudaStreamBeginCapture(origin, cudaStreamCaptureModeRelaxed));
-  for (cudaStream_t stream : handles.streams) make_wait(stream, origin);
-  call_solve();
-  for (cudaStream_t stream : handles.streams) make_wait(origin, stream);
-  const bool only_queued = cudaStreamEndCapture(origin, &handles.graph) == cudaSuccess;
-  if (!only_queued) cudaGetLastError();
-  trial.require(only_queued, "solve() waits for the GPU, or puts work in the default stream.",
-                "a launch without its stream as the fourth argument, a copy without a stream, or "
-                "a sync. Each of these holds up the other chunks.");
-}
 
 void check_order(Trial& trial, const GraphOrder& order) {
   trial.require(!order.kernels.empty() && !order.copies.empty(),
@@ -85,12 +50,9 @@ void try_job(Trial& trial, Job job, bool as_graph) {
   const float* in = trial.input("in", values, {Memory::pinned});
   float* out = trial.output<float>("out", expected, {Memory::pinned});
   float* buffer = trial.scratch<float>("buffer", room);
-  Handles handles;
-  for (int i = 0; i < job.streams; ++i) {
-    trial.check(cudaStreamCreate(&handles.streams.emplace_back()));
-  }
+  Streams streams(trial, job.streams);
   const auto call_solve = [&] {
-    solve(in, out, job.n, buffer, job.chunk, handles.streams.data(), job.streams);
+    solve(in, out, job.n, buffer, job.chunk, streams.data(), job.streams);
   };
   if (!as_graph) {
     trial.run(call_solve);
@@ -99,10 +61,11 @@ void try_job(Trial& trial, Job job, bool as_graph) {
 
   const std::vector<float> before = trial.download(buffer, room);
   trial.run([&] {
-    capture(trial, handles, call_solve);
-    check_order(trial, GraphOrder(trial, handles.graph));
-    trial.check(cudaGraphInstantiateWithFlags(&handles.executable, handles.graph, 0));
-    trial.check(cudaGraphLaunch(handles.executable, handles.streams.front()));
+    check_order(
+        trial, streams.capture(call_solve,
+                               "a launch without its stream as the fourth argument, a copy without "
+                               "a stream, or a sync. Each of these holds up the other chunks."));
+    streams.launch_captured();
   });
   trial.require(trial.download(buffer, room) != before, "`buffer` is never used.",
                 "the answer works in memory of its own.");
