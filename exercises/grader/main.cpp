@@ -22,7 +22,8 @@ constexpr const char* state_is_left_behind =
 constexpr const char* block_order_matters =
     "the answer is right only if block 0 runs first, and a GPU runs blocks in any order. "
     "__syncthreads() does not reach across blocks. Do what must come first, such as clearing a "
-    "sum, before the launch, and what must come last in a kernel of its own.";
+    "sum, before the launch, and what must come last in a kernel of its own. A block that looks "
+    "back at others must also cope with those that have not finished.";
 constexpr const char* memory_leaks =
     "a leak. Free what solve() allocates, on the GPU and on the host, before it returns. Or "
     "allocate once, and use it again.";
