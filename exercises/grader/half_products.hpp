@@ -64,10 +64,11 @@ struct Misreading {
   const char* cause;
 };
 
-// What a rung adds to the ladder's cases.
+// What a rung adds to the ladder's cases. Its mistakes are known with m = n = 256 and k = 64.
 struct Rung {
   void (*set_limits)(Trial&);  // for m = n = 256 and k = 640
   std::vector<Misreading> misreadings{};
+  void (*add_mistake)(Expected& product) = nullptr;  // one that follows from the right result
 };
 
 inline std::vector<double> true_product(const Operand& a, const Operand& b, ProductShape shape) {
@@ -103,14 +104,14 @@ inline std::vector<double> misread_product(const Operand& a, const Operand& b, P
   return c;
 }
 
-inline void try_half_product(Trial& trial, ProductShape shape,
-                             const std::vector<Misreading>& misreadings = {}) {
+inline void try_half_product(Trial& trial, ProductShape shape, const Rung& rung = {}) {
   const Operand left(shape.m, shape.k, 1), right(shape.n, shape.k, 3);
   Expected product(true_product(left, right, shape));
   product.with_cols(shape.n).within({0, 1.0 / 1024});  // one rounding to a half
-  for (const Misreading& misreading : misreadings) {
+  for (const Misreading& misreading : rung.misreadings) {
     product.mistake(misread_product(left, right, shape, misreading), misreading.cause);
   }
+  if (rung.add_mistake) rung.add_mistake(product);
   const half* a = trial.input("a", left.halves());
   const half* b = trial.input("b", right.halves());
   half* c = trial.output<half>("c", product);
@@ -121,8 +122,7 @@ inline void add_half_products(Exam& exam, const Rung& rung) {
   // The counted case goes round a ring of four stages more than twice.
   static constexpr ProductShape one_slice{256, 256, 64}, tall{512, 256, 64}, wide{256, 512, 128},
       counted{256, 256, 640}, timed{4096, 4096, 4096};
-  exam.add(one_slice.text(),
-           [=](Trial& trial) { try_half_product(trial, one_slice, rung.misreadings); });
+  exam.add(one_slice.text(), [=](Trial& trial) { try_half_product(trial, one_slice, rung); });
   exam.add(tall.text(), [](Trial& trial) { try_half_product(trial, tall); });
   exam.add(wide.text(), [](Trial& trial) { try_half_product(trial, wide); });
   exam.add(counted.text(), [=](Trial& trial) {

@@ -70,12 +70,16 @@ void ProgressChecker::on_round(Grid& grid) {
 
 void ProgressChecker::on_deadlock(Grid& grid) {
   const std::vector<const Warp*> looping = grid.looping_warps();
-  // Where several mbarriers wait for each other, one that lacks only bytes is the cause.
-  const auto lacks_bytes = [](const Warp* warp) {
-    return warp->explain_wait && warp->explain_wait().find("bytes") != std::string::npos;
+  // Where several mbarriers wait for each other, the cause is the one that came nearest to ending:
+  // it lacks only bytes, or has some of its arrivals.
+  const auto nearness = [](const Warp* warp) {
+    if (!warp->explain_wait) return 0;
+    const std::string words = warp->explain_wait();
+    if (words.find("bytes") != words.npos) return 2;
+    return words.find("has 0 of") == words.npos ? 1 : 0;
   };
-  const auto culprit = std::find_if(looping.begin(), looping.end(), lacks_bytes);
-  const Warp& warp = culprit != looping.end() ? **culprit : *looping.front();
+  const Warp& warp = **std::max_element(looping.begin(), looping.end(),
+                                        [&](auto a, auto b) { return nearness(a) < nearness(b); });
 
   std::string cause =
       "is in an endless loop, or waits here for a value that no thread is going to write: nothing "

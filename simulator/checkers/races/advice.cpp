@@ -30,7 +30,8 @@ std::string advice_on_agent(const Event& earlier) {
     default:
       return "The copy is in flight until the phase of its mbarrier that counts its bytes has "
              "ended: wait for that "
-             "mbarrier, with that phase's parity, and check that expect_tx names all the bytes.";
+             "mbarrier, with that phase's parity, and check that expect_tx names all the bytes. "
+             "In a ring, fill a stage again only when all its readers have released it.";
   }
 }
 

@@ -1,2 +1,1 @@
-// An answer to the next rung answers this one too.
-#include "swizzle.cu"
+swizzle.cu
