@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "machine/compiler_tables.h"
+
 namespace cudasim {
 namespace {
 
@@ -37,9 +39,8 @@ class DistinctUnits {
 
 }  // namespace
 
-// Clang fills a local array or struct from a table in global memory, where nvcc sets registers.
 bool is_counted(const Region& region) {
-  return region.space != MemorySpace::constant && region.name.rfind("__const_$_", 0) != 0;
+  return region.space != MemorySpace::constant && !is_compiler_table(region);
 }
 
 Counts count_global(const Addresses& addresses, Lanes lanes, std::size_t width) {
