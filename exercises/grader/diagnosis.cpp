@@ -158,7 +158,7 @@ std::string cause_in_grid(const std::vector<Mismatch>& mismatches) {
   }
   if (most == Extent{}) {
     return "nothing writes to `" + mismatches.front().array +
-           "`. Is a kernel launched, with a shape that is allowed, and does it store its result?";
+           "`. Does the kernel store its result, and is it launched, with a shape that is allowed?";
   }
   if (!mismatches.front().unfinished_cause.empty()) return mismatches.front().unfinished_cause;
 

@@ -51,7 +51,7 @@ inline void demand_roles(Trial& trial) {
   const auto by_multipliers = [](const Activity::Instruction& instruction) {
     return instruction.executed.multipliers_bytes;
   };
-  trial.limit(Tally{"bytes of copies that a multiplying warp starts", by_multipliers}, 0,
+  trial.limit(Tally{"bytes of copies by warps that also multiply", by_multipliers}, 0,
               "Add a warp that only copies, and let the others only multiply.");
   // One before the loop is free, and the limit leaves room for one in the epilogue.
   const auto after_products = [](const Activity::Instruction& instruction) {
