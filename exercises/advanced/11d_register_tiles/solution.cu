@@ -27,8 +27,8 @@ __global__ void __launch_bounds__(256, 2)
       float a_column[8], b_row[8];
       for (int row = 0; row < 8; ++row) a_column[row] = a_slice[y + 16 * row][i];
       for (int col = 0; col < 8; ++col) b_row[col] = b_slice[i][x + 16 * col];
-      for (int row = 0; row < 8; ++row) {
-        for (int col = 0; col < 8; ++col) sums[row][col] += a_column[row] * b_row[col];
+      for (int col = 0; col < 8; ++col) {
+        for (int row = 0; row < 8; ++row) sums[row][col] += a_column[row] * b_row[col];
       }
     }
     __syncthreads();

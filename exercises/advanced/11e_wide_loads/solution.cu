@@ -49,8 +49,8 @@ __global__ void __launch_bounds__(256, 2)
       read_quad(&a_column[4], &a_slice[i][y + 64]);
       read_quad(&b_row[0], &b_slice[i][x]);
       read_quad(&b_row[4], &b_slice[i][x + 64]);
-      for (int row = 0; row < 8; ++row) {
-        for (int col = 0; col < 8; ++col) sums[row][col] += a_column[row] * b_row[col];
+      for (int col = 0; col < 8; ++col) {
+        for (int row = 0; row < 8; ++row) sums[row][col] += a_column[row] * b_row[col];
       }
     }
     __syncthreads();
