@@ -8,16 +8,18 @@ if ! command -v compute-sanitizer >/dev/null || ! nvidia-smi -L &>/dev/null; the
   echo "needs a GPU and compute-sanitizer"
   exit 77
 fi
-options=(--tool "$1" --error-exitcode 1 --print-limit 3)
-if [[ $1 == memcheck ]]; then options+=(--leak-check full); fi
-# racecheck flags kernels inside cuSPARSE and cuBLASLt themselves, whose results are right.
-if [[ $1 == racecheck ]]; then
-  options+=(--kernel-name-exclude kns=ZN8cusparse --kernel-name-exclude kns=nvjet)
-fi
-output=$(compute-sanitizer "${options[@]}" "${@:2}" 2>&1)
+case $1 in
+  memcheck) options=(--error-exitcode 1 --print-limit 3 --leak-check full) ;;
+  # racecheck flags kernels inside cuSPARSE and cuBLASLt themselves, whose results are right.
+  # cuBLASLt's crash it if they are left out, so every report is printed, and read below.
+  racecheck) options=(--print-limit 0 --kernel-name-exclude kns=ZN8cusparse) ;;
+  *) options=(--error-exitcode 1 --print-limit 3) ;;
+esac
+output=$(compute-sanitizer --tool "$1" "${options[@]}" "${@:2}" 2>&1)
 status=$?
 echo "$output"
 skip_unless_attached "$output"
 # Only memcheck can follow kernels that launch kernels.
 [[ $output != *"Dynamic Parallelism is not supported by the selected tool"* ]] || exit 77
+! grep -E '^=+ (Error|Warning|Internal)| access at ' <<<"$output" | grep -qv ' access at nvjet_' || exit 1
 exit "$status"
