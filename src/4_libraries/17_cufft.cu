@@ -16,8 +16,8 @@
 
 #include "../common/cufft.cuh"
 #include "../common/formats/png.hpp"
-#include "17_cufft/sound_file.hpp"
 #include "../common/lesson.cuh"
+#include "17_cufft/sound_file.hpp"
 
 using ladder::ceil_div;
 using ladder::CufftPlan;

@@ -15,13 +15,13 @@
 #include <vector>
 
 #include "../common/formats/image.hpp"
-#include "32_realtime_video_processing/y4m.hpp"
 #include "../common/lesson.cuh"
 #include "32_realtime_video_processing/known_answers.cuh"
 #include "32_realtime_video_processing/pipeline.cuh"
 #include "32_realtime_video_processing/pipes.hpp"
 #include "32_realtime_video_processing/reference.hpp"
 #include "32_realtime_video_processing/stages.cuh"
+#include "32_realtime_video_processing/y4m.hpp"
 
 using ladder::format;
 using ladder::Verdict;

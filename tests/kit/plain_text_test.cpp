@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/formats/matrix_market.hpp"
 #include "7_frontier/34_jetson_embedded/moving_ai.hpp"
+#include "common/formats/matrix_market.hpp"
 #include "common/random.hpp"
 #include "refusal.hpp"
 

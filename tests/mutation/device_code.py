@@ -19,6 +19,8 @@ TOKEN = re.compile(
     re.MULTILINE,
 )
 CALLEE = re.compile(rb"call\S*\s+(?:\([^)]*\),\s*)?([\w$]+)")
+# A lesson stops if its reference is wrong, so this one always runs.
+REFERENCE_KERNEL = b"product_in_double"
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,6 @@ class DeviceCode:
             affected |= fresh
             fresh = {caller for each in fresh for caller in self.callers.get(each, ())} - affected
         for kernel, (start, end) in self.kernel_starts.items():
-            if alone and kernel not in affected:
+            if alone and kernel not in affected and REFERENCE_KERNEL not in kernel:
                 mutant[start:end] = b"ret;".ljust(end - start)
         return bytes(mutant)

@@ -15,8 +15,8 @@
 #include <utility>
 
 #include "../../common/files.hpp"
-#include "../../common/status.hpp"
 #include "../../common/formats/pixels.hpp"
+#include "../../common/status.hpp"
 
 namespace ladder {
 

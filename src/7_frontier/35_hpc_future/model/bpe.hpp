@@ -14,12 +14,12 @@
 #include <utility>
 #include <vector>
 
-#include "../../../common/status.hpp"
-#include "../../../common/text.hpp"
-#include "added_tokens.hpp"
 #include "../../../common/formats/plain_text.hpp"
 #include "../../../common/formats/settings.hpp"
 #include "../../../common/formats/unicode_classes.hpp"
+#include "../../../common/status.hpp"
+#include "../../../common/text.hpp"
+#include "added_tokens.hpp"
 
 namespace ladder {
 namespace bpe {

@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "added_tokens.hpp"
-#include "bpe.hpp"
 #include "../../../common/formats/plain_text.hpp"
 #include "../../../common/formats/settings.hpp"
+#include "added_tokens.hpp"
+#include "bpe.hpp"
 #include "tokenizer_files.hpp"
 
 namespace ladder {

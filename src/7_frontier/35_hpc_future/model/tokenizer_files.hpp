@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "added_tokens.hpp"
 #include "../../../common/formats/settings.hpp"
+#include "added_tokens.hpp"
 
 namespace ladder {
 
