@@ -69,7 +69,7 @@ std::map<fs::path, std::string> fresh_sheets(const Catalogue& catalogue) {
     if (const size_t table = opening.find("| Ladder |"); table != opening.npos) {
       opening.replace(table, opening.npos, table_of_ladders(catalogue) + '\n');
     }
-    text = trimmed(opening + text + old.substr(questions), "\n") + '\n';
+    text = trimmed(text.insert(0, opening).append(old, questions), "\n") + '\n';
   }
   return sheets;
 }

@@ -130,7 +130,7 @@ std::vector<Contest> contests_of(const std::string& experiment, const Json& rows
 }
 
 std::string worst_size(const std::vector<Contest>& contests) {
-  const std::string size = text(*contests.front().ours, "size");
+  std::string size = text(*contests.front().ours, "size");
   if (contests.size() == 1) return size;
   double logarithms = 0;
   for (const Contest& contest : contests) logarithms += std::log(contest.ratio());

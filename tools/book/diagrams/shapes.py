@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 from ..svg import BLUE, GREEN, GREY, MARGIN, ORANGE, PURPLE, WHITE, WIDTH, Picture
 
 TILE_COLOURS = (BLUE, GREEN, PURPLE, GREY, ORANGE)
@@ -52,7 +50,8 @@ def stream_k() -> Picture:
     for sharer in range(4):
         picture.box(left + 6 * sharer * width, 98, 6 * width, 28, WHITE, f"sharer {sharer}")
     cuts = sorted({*range(0, 25, slices), *range(0, 25, 6)})
-    for first, end in pairwise(cuts):
+    for index, first in enumerate(cuts[:-1]):
+        end = cuts[index + 1]
         tile, x = first // slices, left + first * width
         picture.box(x, 148, (end - first) * width, 28, TILE_COLOURS[tile], str(tile + first // 6))
         if first:
