@@ -86,7 +86,7 @@ struct Plan {
 };
 
 inline std::string name_of(const TiledKernel& kernel, const Schedule& schedule) {
-  const std::string tiles =
+  std::string tiles =
       ladder::format("%s, %d x %d tiles", kernel.instruction.c_str(), kernel.height, kernel.width);
   if (schedule.sharers == 0) return tiles;
   return tiles +

@@ -5,7 +5,8 @@ __global__ void turn(half* x, const int* positions, int heads, int pairs) {
   const int pair = blockIdx.x * blockDim.x + threadIdx.x;
   if (pair >= pairs) return;
   const int i = pair % 64;
-  const float angle = positions[pair / 64 / heads] * exp2f(-log2f(10000) / 64 * i);
+  const int position = positions[pair / 64 / heads];
+  const float angle = position * exp2f(-log2f(10000) / 64 * i);
   half* first = x + pair / 64 * 128 + i;
   const float a = __half2float(first[0]), b = __half2float(first[64]);
   first[0] = __float2half(a * __cosf(angle) - b * __sinf(angle));
