@@ -8,11 +8,12 @@ if(ladder_backend STREQUAL "gpu")
   return()
 endif()
 
-foreach(name architectures toolchain toolkits cudnn_layouts media_libraries compile_all commands
-        readme sanitizer_skips)
+foreach(name architectures toolchain toolkits cudnn_layouts compile_all commands readme sanitizer_skips)
   ladder_add_test(build.${name} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh")
 endforeach()
-ladder_add_test(build.compatibility FULL COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/compatibility.sh")
+foreach(name compatibility media_libraries)
+  ladder_add_test(build.${name} FULL COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh")
+endforeach()
 
 if(TARGET record_results)
   set_target_properties(record_results PROPERTIES EXCLUDE_FROM_ALL OFF)
