@@ -1,14 +1,17 @@
 # Tests labelled "full" run only under `ladder test --full`. Status 77 counts as skipped.
 
-# Tests take turns on the GPU: one at a time for each 12 GiB of its memory, and four at most.
+# Tests take turns on the GPU: one at a time for each 12 GiB of its memory, and eight at most.
 execute_process(COMMAND nvidia-smi --query-gpu=memory.total --format=csv,noheader,nounits
                 OUTPUT_VARIABLE mebibytes ERROR_QUIET)
 set(gpu_slots "")
 if(ladder_backend STREQUAL "gpu" AND mebibytes MATCHES "^([0-9]+)")
   math(EXPR gpu_slots "1 + ${CMAKE_MATCH_1} / 12288")
-  if(gpu_slots GREATER 4)
-    set(gpu_slots 4)
+  if(gpu_slots GREATER 8)
+    set(gpu_slots 8)
   endif()
+  set(CTEST_RESOURCE_SPEC_FILE "${PROJECT_BINARY_DIR}/gpu_slots.json")
+  file(WRITE "${CTEST_RESOURCE_SPEC_FILE}" "{\"version\": {\"major\": 1, \"minor\": 0},
+    \"local\": [{\"gpus\": [{\"id\": \"0\", \"slots\": ${gpu_slots}}]}]}")
 endif()
 
 # A planted fault can leave a GPU unable to draw (see docs/faq.md), so all other tests wait for these.
@@ -27,10 +30,7 @@ function(ladder_add_test name)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
   endif()
   if(arg_GPU AND gpu_slots)
-    get_property(slot GLOBAL PROPERTY ladder_gpu_slot)
-    math(EXPR slot "(0${slot} + 1) % ${gpu_slots}")
-    set_property(GLOBAL PROPERTY ladder_gpu_slot ${slot})
-    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu_slot_${slot})
+    set_tests_properties(${name} PROPERTIES RESOURCE_GROUPS gpus:1)
   endif()
   if(ladder_backend STREQUAL "gpu" AND NOT name IN_LIST drawing_tests)
     set_tests_properties(${name} PROPERTIES DEPENDS "${drawing_tests}")

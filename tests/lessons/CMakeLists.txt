@@ -42,6 +42,8 @@ foreach(name IN LISTS ladder_lessons)
       ladder_add_test(${tool}.${name} FULL GPU COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh"
                       ${tool} "${bin}/${name}" ${quick} ${no_bugs})
     endforeach()
+    # It takes minutes on the later lessons, so those start first.
+    set_tests_properties(racecheck.${name} PROPERTIES COST ${number})
   endif()
 endforeach()
 
