@@ -58,30 +58,44 @@ __global__ void cut_path(Lists<Item> lists, int tiles, int* cuts) {
   cuts[tile] = taken;
 }
 
+// Visits the rows of 256 items in which this thread has one. Only the last tile needs the test.
+template <int rows, class Visit>
+__device__ void for_each_row(int count, Visit visit) {
+  if (count == 256 * rows) {
+#pragma unroll
+    for (int row = 0; row < rows; ++row) visit(row);
+  } else {
+#pragma unroll
+    for (int row = 0; row < rows; ++row) {
+      if (256 * row + int(threadIdx.x) < count) visit(row);
+    }
+  }
+}
+
 template <class Item>
-__global__ void __launch_bounds__(512) merge_tiles(Lists<Item> lists, const int* cuts, Item* out) {
-  constexpr int tile_size = merge_tile<Item>, rows = tile_size / 512;
+__global__ void __launch_bounds__(256, 4)
+    merge_tiles(Lists<Item> lists, const int* cuts, Item* out) {
+  constexpr int tile_size = merge_tile<Item>, rows = tile_size / 256;
   constexpr int each = rows + 1;  // an odd number puts the stores of a warp in different banks
-  __shared__ Item tile[tile_size + 1];
+  __shared__ Item tile[tile_size + each];
+  const int thread = threadIdx.x;
   const int first = blockIdx.x * tile_size;
   const int count = min(tile_size, lists.a_size + lists.b_size - first);
   const int a_first = cuts[blockIdx.x], a_count = cuts[blockIdx.x + 1] - a_first;
 
   // 1. Fetch the tile's part of a, and right after it the part of b.
-  const Item *a = lists.a + a_first, *b = lists.b + (first - a_first);
-  Item items[each];
+  const Item *a = lists.a + a_first + thread, *b = lists.b + (first - a_first - a_count) + thread;
+  Item items[each] = {};
+  for_each_row<rows>(count, [&](int row) {
+    items[row] = (256 * row < a_count - thread ? a : b)[256 * row];
+  });
 #pragma unroll
-  for (int row = 0; row < rows; ++row) {
-    const int i = 512 * row + threadIdx.x;
-    items[row] = i < count ? *(i < a_count ? a + i : b + (i - a_count)) : Item{};
-  }
-#pragma unroll
-  for (int row = 0; row < rows; ++row) tile[512 * row + threadIdx.x] = items[row];
-  if (threadIdx.x == 0) tile[tile_size] = Item{};  // the walk reads one item beyond its lists
+  for (int row = 0; row < rows; ++row) tile[256 * row + thread] = items[row];
+  if (thread == 0) tile[tile_size] = Item{};  // the walk reads one item beyond its lists
   __syncthreads();
 
   // 2. Search and walk, with the head of each list in a register: one load for each output.
-  const int before = min(each * static_cast<int>(threadIdx.x), count);
+  const int before = min(each * thread, count);
   int i = taken_from_a<Item>({tile, tile + a_count, a_count, count - a_count}, before);
   int j = a_count + before - i;
   Item a_head = tile[i], b_head = tile[j];
@@ -96,17 +110,13 @@ __global__ void __launch_bounds__(512) merge_tiles(Lists<Item> lists, const int*
   __syncthreads();
 
   // 3. A thread's outputs are neighbours, so they too pass through shared memory.
+  if (before < count) {
 #pragma unroll
-  for (int k = 0; k < each; ++k) {
-    const int place = each * threadIdx.x + k;
-    if (place < tile_size) tile[place] = items[k];
+    for (int k = 0; k < each; ++k) tile[before + k] = items[k];
   }
   __syncthreads();
-#pragma unroll
-  for (int row = 0; row < rows; ++row) {
-    const int place = 512 * row + threadIdx.x;
-    if (place < count) out[first + place] = tile[place];
-  }
+  out += first + thread;
+  for_each_row<rows>(count, [&](int row) { out[256 * row] = tile[256 * row + thread]; });
 }
 
 template <class Item>
@@ -116,7 +126,7 @@ class TiledMerge {
 
   void merge(Lists<Item> lists, Item* out) {
     cut_path<<<ladder::ceil_div(tiles_ + 1, 128), 128>>>(lists, tiles_, cuts_.data());
-    merge_tiles<<<tiles_, 512>>>(lists, cuts_.data(), out);
+    merge_tiles<<<tiles_, 256>>>(lists, cuts_.data(), out);
   }
 
  private:

@@ -16,15 +16,31 @@ inline __device__ void write_by_rank(const Entry* entries, int count, int k, Ent
   if (rank < k) best[rank] = own;
 }
 
+struct OneEach {
+  Entry own;
+  int count;
+  __device__ Entry operator[](int) const { return own; }
+};
+
+// A limit that k leaders or a few more are within. Searching only each thread's best is quicker,
+// if there is room for all the leaders of k threads.
+inline __device__ Entry loose_limit(const Leaders& leaders, int k) {
+  const int threads = blockDim.x, each = (leaders.count + threads - 1) / threads;
+  if (each == 1 || each * k > most_groups_chosen) return radix_select(leaders, k);
+  __syncthreads();  // the leaders may have just been written
+  OneEach best{no_entry, threads};
+  for_each_entry(leaders, [&](Entry leader) { best.own = min(best.own, leader); });
+  return radix_select(best, k);
+}
+
 // Step 4: k leaders are within the limit, so no value beyond it can be among the k best. That
 // seldom leaves many more than k. Where it does, as in a sorted row, go on as step 3 did.
 inline __device__ void finish_row(const TopK& job, const unsigned* leader_keys) {
   __shared__ Entry chosen[most_groups_chosen], finalists[256];
   const GroupedRow grouped(job);
   const Leaders leaders{leader_keys, grouped.groups()};
-  const int groups = min(job.k, leaders.count);
-  const Entry limit = radix_select(leaders, groups);
-  collect(leaders, limit, chosen, groups);
+  const Entry limit = loose_limit(leaders, min(job.k, leaders.count));
+  const int groups = collect(leaders, limit, chosen, most_groups_chosen);
 
   const Members members{grouped, chosen, 32 * groups};
   const int count = collect(members, with_its_ties(limit), finalists, 256);
