@@ -64,7 +64,9 @@ class Products {
       const auto suggested = suggestions(operation, b_layout, a_layout, out_layout);
       std::vector<ladder::Action> ways;
       for (const auto& suggestion : suggested) ways.push_back([&] { run(suggestion.algo); });
-      fastest_[kind] = suggested[ladder::fastest_of(ways)].algo;
+      // A tiny product takes as long as its launch, whatever the kernel.
+      const bool is_tiny = double(a.rows()) * a.cols() * b.cols() < (1 << 24);
+      fastest_[kind] = suggested[is_tiny ? 0 : ladder::fastest_of(ways)].algo;
     }
     run(fastest_[kind]);
   }
