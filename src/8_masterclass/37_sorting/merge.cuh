@@ -86,9 +86,8 @@ __global__ void __launch_bounds__(256, 4)
   // 1. Fetch the tile's part of a, and right after it the part of b.
   const Item *a = lists.a + a_first + thread, *b = lists.b + (first - a_first - a_count) + thread;
   Item items[each] = {};
-  for_each_row<rows>(count, [&](int row) {
-    items[row] = (256 * row < a_count - thread ? a : b)[256 * row];
-  });
+  for_each_row<rows>(
+      count, [&](int row) { items[row] = (256 * row < a_count - thread ? a : b)[256 * row]; });
 #pragma unroll
   for (int row = 0; row < rows; ++row) tile[256 * row + thread] = items[row];
   if (thread == 0) tile[tile_size] = Item{};  // the walk reads one item beyond its lists

@@ -9,15 +9,6 @@
 
 namespace fp8 {
 
-// Lets the two warpgroups start their wgmmas only in turn. Each waits at a named barrier of its
-// own, which opens when the other arrives there: 128 threads that wait, and 128 that do not.
-struct Turns {
-  int group;
-
-  __device__ void take() const { asm volatile("bar.sync %0, 256;" ::"r"(1 + group) : "memory"); }
-  __device__ void pass() const { asm volatile("bar.arrive %0, 256;" ::"r"(2 - group) : "memory"); }
-};
-
 // The block scales that a lane needs for one slice: those of its two rows, and of each panel.
 template <int panels>
 struct SliceScales {
@@ -45,7 +36,6 @@ struct PromotingConsumer {
   const Scales& scales;
   int warp;
 
-  Turns turns{warp / 4};
   float final_scale = by_block ? 1 : scales.of_tensors();
   float sums[panels][64] = {}, part[64] = {};
   Cursor<T::stages> at = {};
@@ -68,9 +58,7 @@ struct PromotingConsumer {
       const bool is_last = slice == slices - 1;
 #pragma unroll
       for (int panel = 0; panel < panels; ++panel) {
-        turns.take();
         start_slice(part, a, b + panel * sizeof(Tile<128>) / 16, /*add=*/false);
-        turns.pass();
 
         // While that runs: send the panel before, if it is finished, and make ready for the next.
         if (panel == 0 && slice == 0 && has_tile_before) send(panels - 1, tile_before);
@@ -112,7 +100,6 @@ struct PromotingConsumer {
 
   __device__ void run(TileOrder order, int slices) {
     describe_stage();
-    if (turns.group == 1) turns.pass();  // the first turn
     const int stride = gridDim.x / T::cluster, lane = threadIdx.x % 32;
     Corner mine{};
     for (int tile = blockIdx.x / T::cluster, i = 0; tile < order.count(); tile += stride, ++i) {
@@ -122,7 +109,6 @@ struct PromotingConsumer {
       multiply({top + 16 * warp, __shfl_sync(0xffffffff, mine.col, i % 32)}, slices);
     }
     send(panels - 1, tile_before);
-    if (turns.group == 0) turns.take();  // the last, which nobody needs
     wait_for_stores<0>();
   }
 };

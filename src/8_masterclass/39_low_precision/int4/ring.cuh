@@ -35,15 +35,22 @@ __global__ void __launch_bounds__(256, 2) multiply_from_rings(Int4Product p) {
   const int warp = warp_number(), lane = threadIdx.x % 32, slices = 2 * p.groups();
   const Share share(p);
 
-  const auto copy_weights = [&](typename MyRing::Stage& to, int slice) {
-    if (slice >= slices) return;
+  // Each block starts at another slice, so that they do not all ask L2 for the same lines of a.
+  const int start = blockIdx.x % slices;
+  const auto slice_at = [&](int place) {
+    return start + place - (start + place < slices ? 0 : slices);
+  };
+  const auto copy_weights = [&](typename MyRing::Stage& to, int place) {
+    if (place >= slices) return;
+    const int slice = slice_at(place);
     const uint4* codes = share.codes_of(slice) + lane;
 #pragma unroll
     for (int j = 0; j < tiles; ++j) copy_async(&to.codes[j][lane], codes + 32 * j, true);
     if (lane < 2 * tiles) copy_async(&to.scales[lane], share.scales_of(slice) + 4 * lane, true);
   };
-  const auto copy_a = [&](typename MyRing::Stage& to, int slice) {
-    if (slice >= slices) return;
+  const auto copy_a = [&](typename MyRing::Stage& to, int place) {
+    if (place >= slices) return;
+    const int slice = slice_at(place);
 #pragma unroll
     for (int i = 0; i < 2 * eights; ++i) {
       const int row = i / 2 * 8 + lane / 4, col = 64 * slice + i % 2 * 32 + lane % 4 * 8;
