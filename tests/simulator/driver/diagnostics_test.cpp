@@ -58,7 +58,8 @@ TEST_F(Diagnostics, StaticSharedMemoryEndsAt48KiBForEachKernel) {
 TEST_F(Diagnostics, AnUndefinedDeviceFunctionFailsToLink) {
   const Result result =
       build_and_run("__device__ int f(int);\n__global__ void k() { f(1); }\nint main() {}");
-  expect_failure(result, 1, "a.cu:2: undefined reference to `__device__ f(int)'");
+  expect_failure(result, 1, "undefined reference to `__device__ f(int)'");
+  EXPECT_PRED2(has, result.err, "a.cu:2:");  // newer linkers put an offset after it
 }
 
 TEST_F(Diagnostics, WideDivisionBuildsOrAsksForANewerClang) {

@@ -25,8 +25,8 @@ __global__ void never_set(int* values) {
   *values = 1;  // <- here
 }
 
-__global__ void overflows(int* values, int row) {
-  values[row * row] = 1;  // <- here
+__global__ void overflows(int* values, int row, int columns) {
+  values[row * columns] = 1;  // <- here
 }
 
 __global__ void past_variable(int index) {
@@ -40,7 +40,7 @@ int main() {
   status &= print_error_apart([] { far_away<<<1, 1>>>(zeros(1), size_t{1} << 32); });
   status &=
       print_error_apart([] { never_set<<<1, 1>>>(reinterpret_cast<int*>(0xdeadbeefdeadbee0)); });
-  status &= print_error_apart([] { overflows<<<1, 1>>>(zeros(1), 50'000); });
+  status &= print_error_apart([] { overflows<<<1, 1>>>(zeros(1), 50'000, 50'000); });
   status &= print_error_apart([] { past_variable<<<1, 1>>>(4); });
 
   int* value = zeros(1);
