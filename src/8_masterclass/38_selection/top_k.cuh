@@ -126,5 +126,6 @@ inline void run_top_k(ladder::Lesson& lesson, const ladder::Shape& shape, size_t
                                    {8, 2309, 1},
                                    {8, 2309, 64},
                                    {8, 1100, 1100},
-                                   {2, 9001, 270}});
+                                   {2, 9001, 270},
+                                   {8, 17'001, 9}});
 }

@@ -16,6 +16,7 @@ inline __device__ void write_by_rank(const Entry* entries, int count, int k, Ent
   if (rank < k) best[rank] = own;
 }
 
+// An entry for each thread, which for_each_entry shows to that thread alone.
 struct OneEach {
   Entry own;
   int count;
