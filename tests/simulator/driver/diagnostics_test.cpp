@@ -1,5 +1,7 @@
 // What nvcc refuses fails at the user's line, once, and what it accepts builds.
 
+#include <regex>
+
 #include "workspace.h"
 
 namespace {
@@ -58,8 +60,11 @@ TEST_F(Diagnostics, StaticSharedMemoryEndsAt48KiBForEachKernel) {
 TEST_F(Diagnostics, AnUndefinedDeviceFunctionFailsToLink) {
   const Result result =
       build_and_run("__device__ int f(int);\n__global__ void k() { f(1); }\nint main() {}");
-  expect_failure(result, 1, "undefined reference to `__device__ f(int)'");
-  EXPECT_PRED2(has, result.err, "a.cu:2:");  // newer linkers put an offset after it
+  // Newer linkers put an offset after the line.
+  const std::string message = " undefined reference to `__device__ f(int)'";
+  const std::regex offset(R"(\(\.text\+0x[0-9a-f]+\):)");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_PRED2(has, std::regex_replace(result.err, offset, ""), "a.cu:2:" + message);
 }
 
 TEST_F(Diagnostics, WideDivisionBuildsOrAsksForANewerClang) {
