@@ -77,7 +77,7 @@ __global__ void __launch_bounds__(256, 4)
     merge_tiles(Lists<Item> lists, const int* cuts, Item* out) {
   constexpr int tile_size = merge_tile<Item>, rows = tile_size / 256;
   constexpr int each = rows + 1;  // an odd number puts the stores of a warp in different banks
-  __shared__ Item tile[tile_size + each];
+  __shared__ Item tile[tile_size + each];  // the last walk may run over the end
   const int thread = threadIdx.x;
   const int first = blockIdx.x * tile_size;
   const int count = min(tile_size, lists.a_size + lists.b_size - first);
